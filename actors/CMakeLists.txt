@@ -1,0 +1,5 @@
+foreach(part runtime client region coordinator gateway node)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,29 @@
+// What a gateway sees of the node. Each event loop has its own, to be used on that loop alone.
+// Callbacks run on the same loop, and never within the call that took them.
+#pragma once
+
+#include "protocol/model/admin.hpp"
+#include "protocol/model/request.hpp"
+
+namespace troupe {
+
+class service {
+public:
+    virtual ~service() = default;
+
+    // A region that is not open here gives `region_not_serving`. One that is being split or merged
+    // gives it once its successors serve.
+    virtual void execute(batch_request request, callback<batch_reply> reply) = 0;
+    virtual void execute(scan_request request, callback<scan_page> reply) = 0;
+    virtual void execute(aggregate_request request, callback<aggregate_totals> reply) = 0;
+
+    virtual void administer(admin_request request, principal_ptr principal,
+                            callback<admin_reply> reply) = 0;
+
+    /// The newest catalog. It shows every change that has been answered.
+    virtual catalog_ptr catalog() const = 0;
+
+    virtual const request_limits& limits() const = 0;
+};
+
+} // namespace troupe

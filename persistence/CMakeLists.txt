@@ -1,0 +1,6 @@
+pkg_check_modules(storage_libraries REQUIRED IMPORTED_TARGET liblz4 libzstd libxxhash libpcre2-8)
+
+troupe_library(troupe_persistence .)
+target_link_libraries(troupe_persistence
+  PUBLIC troupe_model absl::btree absl::flat_hash_map
+  PRIVATE PkgConfig::storage_libraries spdlog::spdlog)

@@ -1,0 +1,1 @@
+#include "persistence/files/file_system.hpp"

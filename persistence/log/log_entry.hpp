@@ -1,0 +1,32 @@
+// One entry of the commit log. It holds resulting cells, so replay evaluates nothing.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "protocol/model/ids.hpp"
+#include "protocol/model/write.hpp"
+
+namespace troupe {
+
+enum class log_entry_kind : std::uint8_t { write = 1 };
+
+/// A view: the bytes belong to whoever made it.
+struct log_entry {
+    log_entry_kind kind = log_entry_kind::write;
+    region_id region{};
+    troupe::epoch epoch{};
+    troupe::sequence sequence{};
+    troupe::sequence committed{}; ///< The region's commit mark when it wrote this entry.
+    troupe::durability durability = durability::fsync_wal;
+    troupe::nonce nonce;
+    stamp clock{};            ///< The region's clock.
+    std::string_view origins; ///< The clusters that the write has passed; empty for our own.
+    std::string_view body;    ///< The region's to read.
+};
+
+/// Appends the entry to a buffer for `commit_log::append`.
+void encode(const log_entry& entry, std::string& to);
+
+} // namespace troupe

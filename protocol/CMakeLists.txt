@@ -1,0 +1,7 @@
+troupe_library(troupe_model model filter_language)
+
+foreach(wire native hbase)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${wire}/CMakeLists.txt)
+    add_subdirectory(${wire})
+  endif()
+endforeach()

@@ -1,0 +1,217 @@
+// The requests that the coordinator serves. Each is answered when its work is done and durable,
+// with its `reply` type. One that fails has changed nothing.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "protocol/model/catalog.hpp"
+#include "protocol/model/error.hpp"
+
+namespace troupe {
+
+struct region_status {
+    region_id id{};
+    std::uint64_t memstore_bytes = 0;
+    std::uint64_t stored_bytes = 0;
+    std::uint64_t segments = 0;
+    std::uint64_t reads = 0;
+    std::uint64_t writes = 0;
+    bool compacting = false;
+    stamp last_major_compaction{};
+};
+
+struct node_status {
+    std::string version;
+    stamp started{};
+    std::uint64_t memory_budget = 0;
+    std::uint64_t memory_used = 0;
+    std::vector<region_status> regions; ///< The open ones.
+};
+
+namespace admin {
+
+struct read_catalog {
+    using reply = catalog_ptr;
+};
+
+/// Waits while a region of the table is being split, merged or opened.
+struct locate_table {
+    using reply = table_entry_ptr;
+    table_name table;
+};
+
+struct read_status {
+    using reply = node_status;
+};
+
+struct create_namespace {
+    using reply = done;
+    std::string name;
+    attribute_map properties;
+};
+
+struct alter_namespace {
+    using reply = done;
+    std::string name;
+    attribute_map properties; ///< Replaces them all.
+};
+
+struct drop_namespace {
+    using reply = done;
+    std::string name;
+};
+
+struct create_table {
+    using reply = done;
+    table_schema schema;
+    std::vector<std::string> split_keys;
+};
+
+/// Replaces the schema, online. Families that it leaves out are dropped with their data.
+struct alter_table {
+    using reply = done;
+    table_schema schema;
+};
+
+struct add_family {
+    using reply = done;
+    table_name table;
+    family_schema family;
+};
+
+struct alter_family {
+    using reply = done;
+    table_name table;
+    family_schema family;
+};
+
+struct drop_family {
+    using reply = done;
+    table_name table;
+    std::string family;
+};
+
+struct enable_table {
+    using reply = done;
+    table_name table;
+};
+
+struct disable_table {
+    using reply = done;
+    table_name table;
+};
+
+/// Needs a disabled table, and leaves it enabled.
+struct truncate_table {
+    using reply = done;
+    table_name table;
+    bool keep_splits = false;
+};
+
+struct drop_table {
+    using reply = done;
+    table_name table;
+};
+
+/// A region if `region` is set, and otherwise every region of the table.
+struct region_selection {
+    table_name table;
+    region_id region{};
+};
+
+struct flush {
+    using reply = done;
+    region_selection regions;
+};
+
+struct compact {
+    using reply = done;
+    region_selection regions;
+    bool major = false;
+    std::optional<std::string> family;
+};
+
+/// At `key`, or each region at its middle key. A region with too few rows is left alone.
+struct split {
+    using reply = done;
+    region_selection regions;
+    std::optional<std::string> key;
+};
+
+struct merge {
+    using reply = done;
+    std::vector<region_id> regions;
+};
+
+struct assign_region {
+    using reply = done;
+    region_id region{};
+};
+
+struct unassign_region {
+    using reply = done;
+    region_id region{};
+};
+
+/// On one node, reopens the region in a new epoch.
+struct move_region {
+    using reply = done;
+    region_id region{};
+};
+
+struct truncate_region {
+    using reply = done;
+    region_id region{};
+};
+
+struct take_snapshot {
+    using reply = done;
+    std::string name;
+    table_name table;
+    std::chrono::seconds time_to_live{0};
+    bool skip_flush = false;
+    std::string owner;
+};
+
+struct clone_snapshot {
+    using reply = done;
+    std::string name;
+    table_name table;
+};
+
+/// Needs the snapshot's table to be disabled, and leaves it so.
+struct restore_snapshot {
+    using reply = done;
+    std::string name;
+};
+
+struct drop_snapshot {
+    using reply = done;
+    std::string name;
+};
+
+struct set_switch {
+    using reply = bool; ///< Its state before.
+    cluster_switch which{};
+    bool on = true;
+};
+
+} // namespace admin
+
+using admin_request = std::variant<
+    admin::read_catalog, admin::locate_table, admin::read_status, admin::create_namespace,
+    admin::alter_namespace, admin::drop_namespace, admin::create_table, admin::alter_table,
+    admin::add_family, admin::alter_family, admin::drop_family, admin::enable_table,
+    admin::disable_table, admin::truncate_table, admin::drop_table, admin::flush, admin::compact,
+    admin::split, admin::merge, admin::assign_region, admin::unassign_region, admin::move_region,
+    admin::truncate_region, admin::take_snapshot, admin::clone_snapshot, admin::restore_snapshot,
+    admin::drop_snapshot, admin::set_switch>;
+
+using admin_reply = std::variant<done, bool, catalog_ptr, table_entry_ptr, node_status>;
+
+} // namespace troupe

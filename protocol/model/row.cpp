@@ -1,0 +1,57 @@
+#include "protocol/model/row.hpp"
+
+namespace troupe {
+
+namespace {
+
+/// After the key comes this word: the size of the cells, doubled, plus one if the row is partial.
+using row_header = std::uint32_t;
+
+template <class Reader>
+row_view read_row(Reader& in) {
+    const std::string_view key = in.sized();
+    const auto header = load<row_header>(&in.take(sizeof(row_header)).front());
+    return {key, cell_span(in.take(header / 2)), header % 2 == 1};
+}
+
+} // namespace
+
+row_list::iterator& row_list::iterator::operator++() {
+    ended_ = in_.position() == end_;
+    if (!ended_) {
+        current_ = read_row(in_);
+    }
+    return *this;
+}
+
+row_list row_list::checked(std::string bytes) {
+    row_list rows;
+    for (checked_reader in(bytes); !in.rest().empty(); ++rows.size_) {
+        rows.last_row_ = bytes.size() - in.rest().size();
+        cell_span::checked(read_row(in).cells.bytes());
+    }
+    rows.bytes_ = std::move(bytes);
+    return rows;
+}
+
+void row_list::add(const row_view& row) {
+    start_row(row.key);
+    bytes_.append(row.cells.bytes());
+    finish_row(row.partial);
+}
+
+void row_list::start_row(std::string_view key) {
+    last_row_ = bytes_.size();
+    append_sized(bytes_, key);
+    append_fixed(bytes_, row_header{0});
+    last_cells_ = bytes_.size();
+    writer_ = {};
+}
+
+void row_list::finish_row(bool partial) {
+    const auto header = ((bytes_.size() - last_cells_) * 2) + (partial ? 1 : 0);
+    store(&bytes_[last_cells_ - sizeof(row_header)], static_cast<row_header>(header));
+    ++size_;
+}
+
+} // namespace troupe
