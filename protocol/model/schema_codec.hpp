@@ -1,0 +1,25 @@
+// Schemas and the catalog as bytes, for the catalog file and the native wire.
+// Decoding takes bytes from outside, at any alignment, and throws `error` if they are malformed.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "protocol/model/catalog.hpp"
+
+namespace troupe {
+
+std::string encode(const family_schema& family);
+std::string encode(const table_schema& schema);
+std::string encode(const table_entry& table);
+std::string encode(const catalog& contents);
+
+/// The settings are derived when the family is resolved as part of its table.
+family_schema decode_family_schema(std::string_view bytes);
+
+/// These resolve each table's schema, and so throw what `resolve` does.
+table_schema decode_table_schema(std::string_view bytes);
+table_entry decode_table_entry(std::string_view bytes);
+catalog decode_catalog(std::string_view bytes);
+
+} // namespace troupe
