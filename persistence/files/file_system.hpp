@@ -29,7 +29,26 @@ public:
 
     virtual void append(std::string_view bytes) = 0;
 
-    /// On return the bytes are durable. The file's name is so after `sync_directory`.
+    /// On return the bytes are durable. The file's name is so after `sync_directory`. A failure
+    /// is always io_failed, since it is then unknown what the file holds.
+    virtual void sync() = 0;
+};
+
+/// A file that is written in place, in whole pages. Overwriting is cheaper than growing, as no
+/// metadata has to be synced. A crash leaves each unsynced sector either old or new.
+class overwritable_file {
+public:
+    static constexpr std::size_t sector_size = 512;
+    static constexpr std::size_t page_size = 4096;
+
+    virtual ~overwritable_file() = default;
+
+    virtual std::uint64_t size() const = 0;
+
+    /// The offset, the size and the address of `pages` are multiples of `page_size`.
+    virtual void write(std::uint64_t offset, std::string_view pages) = 0;
+
+    /// As `appendable_file::sync`.
     virtual void sync() = 0;
 };
 
@@ -39,13 +58,22 @@ public:
     virtual ~file_system() = default;
 
     /// The file holds no descriptor of its own, so a node may keep any number of them.
+    /// Throws `error` (data_damaged) if it is missing.
     virtual std::unique_ptr<readable_file> open(const std::string& name) = 0;
 
     /// Replaces a file of that name.
     virtual std::unique_ptr<appendable_file> create(const std::string& name) = 0;
 
+    /// Keeps what the file holds, or creates it empty.
+    virtual std::unique_ptr<overwritable_file> overwrite(const std::string& name) = 0;
+
+    /// Also true of a directory.
     virtual bool exists(const std::string& name) = 0;
+
+    /// Does nothing if there is no such file. Nothing may read the file afterwards.
     virtual void remove(const std::string& name) = 0;
+
+    /// Within one directory. Replaces a file named `to`.
     virtual void rename(const std::string& from, const std::string& to) = 0;
 
     /// Durable on return. Does nothing if it exists.
@@ -60,5 +88,16 @@ public:
     /// For messages.
     virtual std::string path_of(const std::string& name) const = 0;
 };
+
+/// The directory that holds `name`; "." for the top.
+std::string directory_of(const std::string& name);
+
+std::string read_file(file_system& files, const std::string& name);
+
+/// Durable on return; a crash leaves the old contents or the new. Writes `NAME.new` on the way.
+void replace_file(file_system& files, const std::string& name, std::string_view contents);
+
+/// Throws `error` (data_damaged): the file at `path` has the `fault`, and what to do about it.
+[[noreturn]] void throw_damaged(const std::string& path, std::string_view fault);
 
 } // namespace troupe

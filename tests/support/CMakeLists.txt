@@ -1,0 +1,2 @@
+troupe_library(troupe_test_support .)
+target_link_libraries(troupe_test_support PUBLIC troupe_persistence)
