@@ -1,0 +1,87 @@
+// A TCP connection and the protocol session that speaks on it. Both belong to one event loop and
+// are used on it alone. The connection owns its session until it closes; the session, and any
+// callback that will reply, keeps a `connection_ptr`, which stays safe to use after the close.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "actors/runtime/event_loop.hpp"
+
+namespace troupe {
+
+class request_budget;
+
+class session {
+public:
+    virtual ~session() = default;
+
+    /// Gets all the bytes that have arrived and are not yet consumed, valid during the call only.
+    /// Returns how many it consumed: one frame, several, or zero to wait for more. It is called
+    /// again with the rest, unless the connection is pushing back. The session must refuse a frame
+    /// that claims too great a size. If it throws `error`, the connection closes as by `close`.
+    virtual std::size_t receive(std::string_view input) = 0;
+
+    /// Called once, whoever closed, and never within a call that the session made.
+    virtual void closed(std::string_view /*reason*/) {}
+};
+
+/// Wraps a connection's bytes, as TLS does. Throwing `error` closes the connection.
+class stage {
+public:
+    virtual ~stage() = default;
+
+    /// Takes all of `wire`. Appends what it yields to `plain`, and its own answers to `answer`.
+    virtual void decode(std::string_view wire, std::string& plain, std::string& answer) = 0;
+
+    virtual void encode(std::string_view plain, std::string& wire) = 0;
+};
+
+class connection {
+public:
+    virtual ~connection() = default;
+
+    /// Append to this; all that a turn appends goes out in one write at its end. Ask for it anew
+    /// in each callback and after `send`. Once the connection has closed, the bytes are dropped.
+    virtual std::string& output() = 0;
+
+    /// Sends the bytes after what `output` holds. Large ones are not copied.
+    virtual void send(std::string bytes) = 0;
+
+    /// Counts a request, or a batch, against the budget until `release` is called with the same
+    /// size. A peer that has only shut its sending side still gets the replies to these.
+    virtual void admit(std::size_t bytes) = 0;
+    virtual void release(std::size_t bytes) = 0;
+
+    /// Applies to later output, and to the input after what the present `receive` consumes.
+    virtual void wrap(std::unique_ptr<stage> wrapper) = 0;
+
+    /// Takes no more input, sends what has been written, and closes.
+    virtual void close() = 0;
+
+    virtual bool is_open() const = 0;
+
+    /// As `127.0.0.1:50312`.
+    virtual const std::string& peer_address() const = 0;
+
+    virtual event_loop& loop() const = 0;
+};
+
+using connection_ptr = std::shared_ptr<connection>;
+
+/// Called on the connection's loop. The session may write at once.
+using session_factory = std::function<std::shared_ptr<session>(connection_ptr)>;
+
+struct connection_options {
+    /// Shared by all the listeners of a node. Null for no bound.
+    std::shared_ptr<request_budget> budget;
+
+    /// A peer that sends part of a frame and then nothing for this long is dropped.
+    std::chrono::milliseconds stall_timeout{30'000};
+};
+
+} // namespace troupe
