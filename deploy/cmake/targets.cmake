@@ -38,7 +38,7 @@ function(troupe_capnp target schema)
   file(MAKE_DIRECTORY ${generated})
   add_custom_command(
     OUTPUT ${generated}/${relative}.c++ ${generated}/${relative}.h
-    COMMAND CapnProto::capnp_tool compile -oc++:${generated} -I. ${relative}
+    COMMAND capnp compile -oc++:${generated} -I. ${relative}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     DEPENDS ${schema})
   target_sources(${target} PRIVATE ${generated}/${relative}.c++)

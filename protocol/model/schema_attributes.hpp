@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace troupe {
@@ -45,11 +46,14 @@ const attribute_definition* find_attribute(std::span<const attribute_definition>
 /// The TTL that means "for ever".
 inline constexpr std::chrono::seconds endless_interval{2'147'483'647};
 
+/// Values are read in any case, by comparing them in ASCII capitals.
+std::string in_capitals(std::string_view words);
+
 /// Reads `8192`, `8KB`, `1GB 512MB` or, as HBase describes it, `8192 B (8KB)`.
-std::optional<std::int64_t> parse_size(std::string_view text);
+std::optional<std::int64_t> parse_size(std::string_view words);
 
 /// Reads `90`, `1 DAY 2 HOURS`, `FOREVER` or `90 SECONDS (1 MINUTE 30 SECONDS)`.
-std::optional<std::chrono::seconds> parse_interval(std::string_view text);
+std::optional<std::chrono::seconds> parse_interval(std::string_view words);
 
 /// Each throws `error` (invalid_argument) if HBase would refuse the name.
 void check_namespace_name(std::string_view name);
