@@ -4,3 +4,4 @@ troupe_library(troupe_persistence .)
 target_link_libraries(troupe_persistence
   PUBLIC troupe_model absl::btree absl::flat_hash_map
   PRIVATE PkgConfig::storage_libraries spdlog::spdlog)
+troupe_capnp(troupe_persistence manifest/manifest.capnp)

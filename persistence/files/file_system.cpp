@@ -27,6 +27,18 @@ void replace_file(file_system& files, const std::string& name, std::string_view 
     files.sync_directory(directory_of(name));
 }
 
+bool if_space_allows(const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const error& failure) {
+        if (failure.code() != error_code::disk_full) {
+            throw;
+        }
+        return false;
+    }
+}
+
 void throw_damaged(const std::string& path, std::string_view fault) {
     throw error(error_code::data_damaged,
                 fmt::format("{} is damaged: {}; restore the data directory from a backup", path,

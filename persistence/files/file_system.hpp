@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -96,6 +97,9 @@ std::string read_file(file_system& files, const std::string& name);
 
 /// Durable on return; a crash leaves the old contents or the new. Writes `NAME.new` on the way.
 void replace_file(file_system& files, const std::string& name, std::string_view contents);
+
+/// For work that can wait: false if it threw `error` (disk_full).
+bool if_space_allows(const std::function<void()>& work);
 
 /// Throws `error` (data_damaged): the file at `path` has the `fault`, and what to do about it.
 [[noreturn]] void throw_damaged(const std::string& path, std::string_view fault);

@@ -19,6 +19,8 @@ public:
         std::uint64_t file_size = std::uint64_t{32} << 20; ///< A larger group still fits.
     };
 
+    static bool exists(file_system& files);
+
     /// Replays every entry in order, cuts a torn tail, and makes what it replayed durable. Throws
     /// `error` (data_damaged), naming the file, if bytes that were synced are wrong or missing.
     commit_log(file_system& files, options settings,
@@ -33,7 +35,12 @@ public:
     void release(const std::function<sequence(region_id)>& flushed);
 
     /// The regions with entries in the files that must go for the log to fit in `bytes`.
+    /// The file being written does not have to go.
     std::vector<region_id> regions_beyond(std::uint64_t bytes) const;
+
+    /// For when the log has been idle a while; closing does it too. Frees the files kept for reuse,
+    /// and notes where the log ends, so that even a whole lost sector there is reported as damage.
+    void settle();
 
 private:
     struct state;

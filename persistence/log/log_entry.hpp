@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/model/bytes.hpp"
 #include "protocol/model/ids.hpp"
 #include "protocol/model/write.hpp"
 
@@ -28,5 +29,8 @@ struct log_entry {
 
 /// Appends the entry to a buffer for `commit_log::append`.
 void encode(const log_entry& entry, std::string& to);
+
+/// Reads the next entry. Throws `error` (invalid_argument) if it is malformed or of an unknown kind.
+log_entry decode_log_entry(checked_reader& from);
 
 } // namespace troupe
