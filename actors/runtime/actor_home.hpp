@@ -28,7 +28,7 @@ public:
     /// On the loop: lets the actor handle its mailbox, and drops the reference that came with it.
     void run(caf::resumable* actor);
 
-    /// On the loop.
+    /// On the loop: ends every actor, and any that starts later.
     void end_all();
 
     /// CAF calls this when one of our actors wakes an actor that has no home loop.
@@ -38,6 +38,7 @@ public:
 
 private:
     event_loop& loop_;
+    bool ending_ = false;
     std::unordered_map<caf::resumable*, caf::strong_actor_ptr> actors_;
 };
 
