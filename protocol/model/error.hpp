@@ -31,6 +31,7 @@ enum class error_code : std::uint16_t {
     wrong_region = 116,     ///< The row lies outside the region that the request named.
     invalid_merge = 117,
     invalid_split = 118,
+    snapshot_expired = 119,
 
     region_not_serving = 200,
     unknown_scanner = 201,

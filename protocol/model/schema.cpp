@@ -226,22 +226,14 @@ void check_coprocessors(const attribute_map& attributes, const std::string& tabl
     }
 }
 
-std::size_t bytes_of(const attribute_map& attributes) {
-    std::size_t bytes = 0;
-    for (const auto& [name, value] : attributes) {
-        bytes += name.size() + value.size();
-    }
-    return bytes;
-}
-
 void check_extent(const table_schema& schema, const std::string& table) {
     if (schema.families.empty()) {
         throw error(error_code::invalid_argument,
                     fmt::format("{} must have at least one column family", table));
     }
-    std::size_t bytes = bytes_of(schema.attributes);
+    std::size_t bytes = attribute_bytes(schema.attributes);
     for (const family_schema& family : schema.families) {
-        bytes += bytes_of(family.attributes) + bytes_of(family.configuration);
+        bytes += attribute_bytes(family.attributes) + attribute_bytes(family.configuration);
     }
     if (schema.families.size() > max_families || bytes > max_attribute_bytes) {
         throw error(error_code::too_large,

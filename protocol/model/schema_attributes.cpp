@@ -155,6 +155,14 @@ const attribute_definition* find_attribute(std::span<const attribute_definition>
     return found == known.end() ? nullptr : &*found;
 }
 
+std::size_t attribute_bytes(const attribute_map& attributes) {
+    std::size_t bytes = 0;
+    for (const auto& [name, value] : attributes) {
+        bytes += name.size() + value.size();
+    }
+    return bytes;
+}
+
 std::string in_capitals(std::string_view words) {
     std::string capitals(words);
     for (char& letter : capitals) {

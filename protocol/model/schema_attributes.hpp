@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/model/schema.hpp"
+
 namespace troupe {
 
 enum class attribute_effect : std::uint8_t {
@@ -42,6 +44,9 @@ std::span<const attribute_definition> table_attributes();
 /// Null if the name is not among `known`.
 const attribute_definition* find_attribute(std::span<const attribute_definition> known,
                                            std::string_view name);
+
+/// Of all the names and values.
+std::size_t attribute_bytes(const attribute_map& attributes);
 
 /// The TTL that means "for ever".
 inline constexpr std::chrono::seconds endless_interval{2'147'483'647};

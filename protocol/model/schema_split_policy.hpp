@@ -16,8 +16,8 @@ public:
     /// Reads resolved settings. Throws `error` for a class that is not one of HBase's own.
     explicit split_policy(const table_schema& schema);
 
-    /// False if regions split only at keys that an operator gives.
-    bool chooses_keys() const {
+    /// False if regions never split, even when an operator asks.
+    bool allows_splits() const {
         return growth_ != growth::never;
     }
 

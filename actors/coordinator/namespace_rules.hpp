@@ -1,0 +1,12 @@
+// What a namespace allows.
+#pragma once
+
+#include "protocol/model/catalog.hpp"
+
+namespace troupe {
+
+/// Throws `error` if the table's namespace is missing, or if adding the table, or the regions that
+/// it gains, would pass the namespace's quota.
+void check_namespace_admits(const catalog& contents, const table_entry& table);
+
+} // namespace troupe

@@ -1,0 +1,188 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "actors/coordinator/requests.hpp"
+#include "actors/coordinator/table_change.hpp"
+#include "protocol/model/request.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr std::size_t max_split_keys = 100'000;
+
+/// Runs `edit` on a copy of the table's entry, in its turn, and carries out the result.
+job<> change_entry(coordination& shared, table_name name, std::function<void(table_entry&)> edit) {
+    const turn held = co_await shared.take_table(name);
+    table_change change{name, *shared.keeper.stored().table(name)};
+    edit(*change.next);
+    co_await carry_out(shared, change);
+}
+
+/// A family keeps its id, and so its data, for as long as the schema has its name.
+job<> change_schema(coordination& shared, table_name name,
+                    std::function<void(table_schema&)> edit) {
+    const std::function<void(table_entry&)> edit_entry = [&](table_entry& table) {
+        table_schema schema = *table.schema;
+        edit(schema);
+        resolve(schema);
+        schema.id = table.schema->id;
+        for (family_schema& family : schema.families) {
+            const family_schema* before = table.schema->find_family(family.name);
+            family.id = before != nullptr ? before->id : shared.keeper.new_id<family_id>();
+        }
+        table.schema = std::make_shared<table_schema>(std::move(schema));
+    };
+    co_await change_entry(shared, std::move(name), edit_entry);
+    reconsider_splits(shared);
+}
+
+[[noreturn]] void refuse_family(const table_schema& schema, std::string_view family,
+                                std::string_view reason) {
+    throw error(
+        error_code::invalid_family_change,
+        fmt::format("family {} of table {} {}", quote(family), quote(schema.name.text()), reason));
+}
+
+auto existing_family(table_schema& schema, std::string_view family) {
+    const auto found = std::ranges::find(schema.families, family, &family_schema::name);
+    if (found == schema.families.end()) {
+        refuse_family(schema, family, "does not exist");
+    }
+    return found;
+}
+
+std::vector<region_descriptor> regions_between(coordination& shared,
+                                               std::vector<std::string> split_keys) {
+    if (split_keys.size() > max_split_keys) {
+        throw error(error_code::too_large,
+                    fmt::format("{} split keys were given; a new table may have at most {}",
+                                split_keys.size(), max_split_keys));
+    }
+    std::ranges::for_each(split_keys, check_split_key);
+    std::ranges::sort(split_keys);
+    if (const auto twice = std::ranges::adjacent_find(split_keys); twice != split_keys.end()) {
+        throw error(error_code::invalid_argument,
+                    fmt::format("the split key {} is given twice", quote(*twice)));
+    }
+
+    const stamp created = shared.new_region_stamp();
+    std::vector<region_descriptor> regions;
+    std::string start;
+    split_keys.emplace_back();
+    for (std::string& end : split_keys) {
+        regions.push_back(shared.new_region({std::move(start), end}, created));
+        start = std::move(end);
+    }
+    return regions;
+}
+
+} // namespace
+
+void check_split_key(std::string_view key) {
+    if (key.empty()) {
+        throw error(error_code::invalid_argument, "a split key cannot be empty");
+    }
+    if (key.size() > max_row_key_size) {
+        throw error(error_code::too_large,
+                    fmt::format("the split key {} is longer than a row key may be, {} bytes",
+                                quote(key), max_row_key_size));
+    }
+}
+
+job<> serve(coordination& shared, const admin::create_table& request) {
+    table_schema schema = request.schema;
+    resolve(schema);
+    if (is_system_view(schema.name)) {
+        throw error(error_code::table_exists,
+                    fmt::format("table {} already exists", quote(schema.name.text())));
+    }
+    const turn held = co_await shared.take_table(request.schema.name);
+    check_name_is_free(shared.keeper.stored(), schema.name);
+
+    schema.id = shared.keeper.new_id<table_id>();
+    for (family_schema& family : schema.families) {
+        family.id = shared.keeper.new_id<family_id>();
+    }
+    const table_change change{
+        request.schema.name,
+        table_entry{.schema = std::make_shared<table_schema>(std::move(schema)),
+                    .regions = regions_between(shared, request.split_keys)}};
+    co_await carry_out(shared, change);
+}
+
+job<> serve(coordination& shared, const admin::alter_table& request) {
+    return change_schema(shared, request.schema.name,
+                         [&](table_schema& schema) { schema = request.schema; });
+}
+
+job<> serve(coordination& shared, const admin::add_family& request) {
+    return change_schema(shared, request.table, [&](table_schema& schema) {
+        if (schema.find_family(request.family.name) != nullptr) {
+            refuse_family(schema, request.family.name, "already exists");
+        }
+        schema.families.push_back(request.family);
+    });
+}
+
+job<> serve(coordination& shared, const admin::alter_family& request) {
+    return change_schema(shared, request.table, [&](table_schema& schema) {
+        *existing_family(schema, request.family.name) = request.family;
+    });
+}
+
+job<> serve(coordination& shared, const admin::drop_family& request) {
+    return change_schema(shared, request.table, [&](table_schema& schema) {
+        schema.families.erase(existing_family(schema, request.family));
+        if (schema.families.empty()) {
+            refuse_family(schema, request.family, "is its only one; drop the table instead");
+        }
+    });
+}
+
+job<> serve(coordination& shared, const admin::enable_table& request) {
+    return change_entry(shared, request.table, [&](table_entry& table) {
+        if (table.enabled) {
+            throw error(error_code::table_not_disabled,
+                        fmt::format("table {} is already enabled", quote(request.table.text())));
+        }
+        table.enabled = true;
+        for (region_descriptor& region : table.regions) {
+            region.epoch = successor(region.epoch);
+            region.assigned = true;
+        }
+    });
+}
+
+job<> serve(coordination& shared, const admin::disable_table& request) {
+    return change_entry(shared, request.table, [&](table_entry& table) {
+        if (!table.enabled) {
+            throw error(error_code::table_disabled,
+                        fmt::format("table {} is already disabled", quote(request.table.text())));
+        }
+        table.enabled = false;
+    });
+}
+
+job<> serve(coordination& shared, const admin::truncate_table& request) {
+    return change_entry(shared, request.table, [&](table_entry& table) {
+        check_disabled(table, "truncate it");
+        table.enabled = true;
+        if (!request.keep_splits) {
+            table.regions = {region_descriptor()};
+        }
+        const stamp created = shared.new_region_stamp();
+        for (region_descriptor& region : table.regions) {
+            region = shared.new_region(region.range, created);
+        }
+    });
+}
+
+job<> serve(coordination& shared, const admin::drop_table& request) {
+    const turn held = co_await shared.take_table(request.table);
+    check_disabled(*shared.keeper.stored().table(request.table), "drop it");
+    const table_change change{request.table, std::nullopt};
+    co_await carry_out(shared, change);
+}
+
+} // namespace troupe
