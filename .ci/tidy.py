@@ -22,7 +22,7 @@ TIDY = ["clang-tidy-22", "--quiet", "-p", str(BUILD)]
 
 
 def output_of(*command: str) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
 @functools.cache
@@ -42,6 +42,7 @@ def digests() -> dict[Path, str]:
         for command in unit["commands"]:
             source = Path(command["input-file"])
             settings = [folder / ".clang-tidy" for folder in source.parents]
+            settings.append(ROOT / ".ci" / "tidy_prelude.hpp")
             inputs = {*command["file-deps"], *(str(path) for path in settings if path.exists())}
             lines = [version, *TIDY, flags[str(source)]]
             lines += [f"{path} {content_digest(path)}" for path in inputs]

@@ -112,7 +112,10 @@ struct name_change {
 
 /// Counts down to one event.
 bool due(std::uint64_t& countdown) {
-    return countdown != never && countdown-- == 0;
+    if (countdown == never) {
+        return false;
+    }
+    return countdown-- == 0;
 }
 
 } // namespace
