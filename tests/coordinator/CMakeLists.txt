@@ -1,0 +1,1 @@
+troupe_test(troupe_coordinator troupe_test_support)
