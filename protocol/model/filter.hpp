@@ -19,6 +19,9 @@ struct filter;
 /// How many lists, `skip`s and `while_match`es may lie one within another.
 inline constexpr int max_filter_nesting = 100;
 
+/// How many filters, ranges, keys, prefixes and stamps one filter from outside may hold in all.
+inline constexpr std::size_t max_filter_parts = 1'000'000;
+
 namespace filters {
 
 /// Passes if "stored bytes OPERATOR operand" is true.
@@ -182,6 +185,9 @@ std::shared_ptr<const filter> make_filter(filters::rule rule);
 
 /// Throws `error` (too_large) if `depth` passes `max_filter_nesting`.
 void check_filter_nesting(int depth);
+
+/// Throws `error` (too_large) if `parts` passes `max_filter_parts`.
+void check_filter_parts(std::size_t parts);
 
 /// The form that the native wire carries. Throws `error` if the filter is nested too deeply.
 std::string encode_filter(const filter& encoded);
