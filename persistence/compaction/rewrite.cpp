@@ -1,0 +1,57 @@
+#include "persistence/compaction/rewrite.hpp"
+
+#include <utility>
+
+#include "persistence/compaction/retention.hpp"
+#include "persistence/read/family_cursor.hpp"
+
+namespace troupe {
+
+bool rewrite(const family_view& inputs, stamp now, bool purge, segment_writer& output,
+             const std::stop_token& stop) {
+    stamp earliest_put = latest_stamp;
+    for (const segment_slice& slice : inputs.segments) {
+        earliest_put = std::min(earliest_put, slice.source->index().earliest_put);
+    }
+    retention rules(inputs.family->settings, now, purge, earliest_put);
+
+    const sequence everything{unlimited};
+    fetched_blocks fetched;
+    block_supply supply{.fetched = &fetched, .cache_blocks = false};
+    family_cursor cells(inputs, everything, supply);
+    const auto settle = [&] {
+        while (supply.stalled()) {
+            block_order order = std::exchange(supply.missing, {});
+            order.fetch();
+            fetched.add(order);
+            cells.resume();
+        }
+    };
+
+    std::string row;
+    cells.start({}, false);
+    for (settle(); const cursor* source = cells.enter_next_row(); cells.leave_row(), settle()) {
+        if (stop.stop_requested()) {
+            return false;
+        }
+        supply.passed.clear();
+        if (const cell_run* run = cells.plain_row(); run != nullptr && rules.keeps_plain_runs()) {
+            output.add_row(source->row(), *run);
+            continue;
+        }
+        row = source->row();
+        rules.start_row();
+        for (; const cell* candidate = cells.top(); settle()) {
+            if (const auto kept = rules.keep(*candidate)) {
+                output.add(row, *kept);
+            }
+            supply.passed.clear();
+            rules.can_skip_column() ? cells.seek_column(candidate->qualifier, true)
+                                    : cells.next_cell();
+        }
+        output.finish_row(row);
+    }
+    return true;
+}
+
+} // namespace troupe

@@ -1,0 +1,85 @@
+#include "persistence/memstore/memstore.hpp"
+
+#include "persistence/memstore/contents.hpp"
+
+namespace troupe {
+
+namespace {
+
+using contents = memstore::contents;
+
+/// Past this many cells, finding a column by walking a run costs more than indexing it.
+constexpr std::uint32_t widest_unindexed_row = 64;
+
+void add_version(arena& memory, contents::column& column, contents::version added) {
+    if (column.rest == nullptr) {
+        column.rest = memory.make<contents::version_set>(&memory);
+    }
+    if (added < column.first) {
+        std::swap(added, column.first);
+    }
+    column.rest->insert(column.rest->begin(), added);
+}
+
+void index_run(arena& memory, contents::row& row, std::string_view run) {
+    for (const cell& added : cell_span(run)) {
+        const contents::version version{added.value, added.stamp, added.sequence,
+                                        added.time_to_live, added.type};
+        const auto [place, is_new] = row.columns->try_emplace(added.qualifier);
+        if (is_new) {
+            place->second = memory.make<contents::column>(version);
+        } else {
+            add_version(memory, *place->second, version);
+        }
+        row.has_family_marker |= added.type == cell_type::delete_family ||
+                                 added.type == cell_type::delete_family_version;
+    }
+}
+
+void index_row(arena& memory, contents::row& row) {
+    row.columns = memory.make<contents::column_map>(&memory);
+    index_run(memory, row, row.first_write.bytes);
+}
+
+} // namespace
+
+memstore::memstore(memory_meter& meter) : contents_(std::make_unique<contents>(meter)) {}
+
+memstore::~memstore() = default;
+
+void memstore::add(std::string_view key, const cell_run& run) {
+    arena& memory = contents_->memory;
+    ++contents_->writes;
+    const std::uint64_t hash = hash_row(key);
+    if (contents::row* row = contents_->find(key, hash)) {
+        if (row->columns == nullptr) {
+            index_row(memory, *row);
+        }
+        index_run(memory, *row, memory.copy(run.bytes));
+        return;
+    }
+
+    auto* row = memory.make<contents::row>();
+    row->key = memory.copy(key);
+    row->first_write = {memory.copy(run.bytes), run.count, run.plain};
+    if (run.count > widest_unindexed_row) {
+        index_row(memory, *row);
+    }
+    contents_->in_order.insert(contents_->in_order.end(), contents::ordered_row(row));
+
+    const std::size_t slots = contents_->by_hash.capacity();
+    contents_->by_hash.insert({hash, row});
+    if (const std::size_t added = contents_->by_hash.capacity() - slots; added != 0) {
+        memory.charge(added * (sizeof(contents::hashed_row) + 1));
+    }
+}
+
+bool memstore::empty() const {
+    return contents_->writes == 0;
+}
+
+std::size_t memstore::size_in_bytes() const {
+    return contents_->memory.size();
+}
+
+} // namespace troupe

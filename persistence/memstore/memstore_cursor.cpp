@@ -1,0 +1,208 @@
+#include "persistence/memstore/contents.hpp"
+
+namespace troupe {
+
+namespace {
+
+using contents = memstore::contents;
+
+class memstore_cursor final : public cursor {
+public:
+    memstore_cursor(const contents& store, std::string_view family, const sequence& mark)
+        : cursor(family), store_(store), mark_(mark) {}
+
+    void find_row(std::string_view row, std::uint64_t hash) override {
+        const contents::row* found = store_.find(row, hash);
+        if (found == nullptr || !enter_row(*found)) {
+            leave_rows();
+        }
+    }
+
+    void seek_row(std::string_view key) override {
+        land_at_or_after(first_at_or_after(key));
+    }
+
+    void seek_row_before(std::string_view key) override {
+        land_before(key.empty() ? store_.in_order.end() : first_at_or_after(key));
+    }
+
+    void next_row() override {
+        land_at_or_after(std::next(row_place()));
+    }
+
+    void previous_row() override {
+        land_before(row_place());
+    }
+
+    void next_cell() override {
+        if (columns_ == nullptr) {
+            on_cell_ = next_in_run();
+            return;
+        }
+        refresh_column();
+        step();
+        skip_unseen();
+    }
+
+    void seek_column(std::string_view qualifier, bool after) override {
+        if (columns_ == nullptr) {
+            while (on_cell_ && precedes(current_.qualifier, qualifier, after)) {
+                on_cell_ = next_in_run();
+            }
+            return;
+        }
+        if (!precedes(current_.qualifier, qualifier, after)) {
+            return;
+        }
+        refresh_column();
+        // The next column is the usual answer.
+        auto next = std::next(column_);
+        if (next != columns_->end() && precedes(next->first, qualifier, after)) {
+            next = after ? columns_->upper_bound(qualifier) : columns_->lower_bound(qualifier);
+        }
+        enter_column(next);
+        skip_unseen();
+    }
+
+    void next_possible_family_marker() override {
+        if (columns_ == nullptr || entered_->has_family_marker) {
+            next_cell();
+        } else {
+            seek_column({}, true);
+        }
+    }
+
+private:
+    using row_iterator = contents::row_set::const_iterator;
+
+    row_iterator first_at_or_after(std::string_view key) const {
+        const contents::row wanted{key};
+        return store_.in_order.lower_bound(contents::ordered_row(&wanted));
+    }
+
+    row_iterator row_place() const {
+        return row_place_writes_ == store_.writes ? row_place_ : first_at_or_after(row_);
+    }
+
+    bool land_on(row_iterator place) {
+        row_place_ = place;
+        row_place_writes_ = store_.writes;
+        return enter_row(*place->found);
+    }
+
+    void land_at_or_after(row_iterator place) {
+        for (; place != store_.in_order.end(); ++place) {
+            if (land_on(place)) {
+                prefetch_after(place);
+                return;
+            }
+        }
+        leave_rows();
+    }
+
+    void land_before(row_iterator place) {
+        while (place != store_.in_order.begin()) {
+            if (land_on(--place)) {
+                return;
+            }
+        }
+        leave_rows();
+    }
+
+    /// Rows lie in the order of their arrival, so each step of a scan would miss the cache.
+    void prefetch_after(row_iterator place) const {
+        if (++place != store_.in_order.end()) {
+            __builtin_prefetch(place->found);
+            __builtin_prefetch(place->found + 1);
+        }
+    }
+
+    /// False if all of the row is later than the mark.
+    bool enter_row(const contents::row& row) {
+        entered_ = &row;
+        on_row_ = true;
+        row_ = row.key;
+        columns_ = row.columns;
+        if (columns_ == nullptr) {
+            whole_row_ = row.first_write;
+            enter_run(whole_row_.bytes);
+            return current_.sequence <= mark_;
+        }
+        whole_row_ = {};
+        column_writes_ = store_.writes;
+        enter_column(columns_->begin());
+        skip_unseen();
+        return on_cell_;
+    }
+
+    void enter_column(contents::column_map::const_iterator place) {
+        column_ = place;
+        on_cell_ = place != columns_->end();
+        if (on_cell_) {
+            in_rest_ = false;
+            current_.qualifier = place->first;
+            show(place->second->first);
+        }
+    }
+
+    void show(const contents::version& version) {
+        current_.value = version.value;
+        current_.stamp = version.stamp;
+        current_.sequence = version.sequence;
+        current_.time_to_live = version.time_to_live;
+        current_.type = version.type;
+    }
+
+    void step() {
+        if (const contents::version_set* rest = column_->second->rest) {
+            version_ = in_rest_ ? std::next(version_) : rest->begin();
+            in_rest_ = true;
+            if (version_ != rest->end()) {
+                show(*version_);
+                return;
+            }
+        }
+        enter_column(std::next(column_));
+    }
+
+    void skip_unseen() {
+        while (on_cell_ && current_.sequence > mark_) {
+            step();
+        }
+    }
+
+    /// Finds the current cell again if there have been writes since the last move.
+    void refresh_column() {
+        if (column_writes_ == store_.writes) {
+            return;
+        }
+        column_writes_ = store_.writes;
+        column_ = columns_->find(current_.qualifier);
+        const contents::version shown{{}, current_.stamp, current_.sequence, {}, current_.type};
+        in_rest_ = column_->second->first < shown;
+        if (in_rest_) {
+            version_ = column_->second->rest->find(shown);
+        }
+    }
+
+    const contents& store_;
+    const sequence& mark_;
+
+    row_iterator row_place_;
+    std::uint64_t row_place_writes_ = 0;
+    const contents::row* entered_ = nullptr;
+
+    const contents::column_map* columns_ = nullptr; ///< Null while the row is read as a run.
+    contents::column_map::const_iterator column_;
+    contents::version_set::const_iterator version_;
+    bool in_rest_ = false;
+    std::uint64_t column_writes_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<cursor> memstore::make_cursor(std::string_view family, const sequence& mark) const {
+    return std::make_unique<memstore_cursor>(*contents_, family, mark);
+}
+
+} // namespace troupe

@@ -1,0 +1,96 @@
+// Decides, cell by cell, what a query returns from one family of a row, and where to look next:
+// deletes, expiry, time range, columns, versions, then the filter, in HBase's order.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "persistence/read/delete_tracker.hpp"
+#include "persistence/read/row_filter.hpp"
+#include "protocol/model/query.hpp"
+
+namespace troupe {
+
+enum class cell_move : std::uint8_t {
+    next_cell,
+    next_family_marker,
+    next_column,
+    wanted_column,
+    follow_hint,
+    end_of_row,
+};
+
+struct cell_decision {
+    bool include = false;
+    cell_move move = cell_move::next_cell;
+};
+
+class cell_matcher {
+public:
+    explicit cell_matcher(const family_schema& family)
+        : family_(family), deletes_(family.settings) {}
+
+    /// The arguments must outlive the read. `selection` is null for the whole family.
+    void start_read(const query& asked, const family_selection* selection, row_filter* filter,
+                    stamp now);
+
+    void start_row() {
+        deletes_.start_row();
+        in_column_ = false;
+        if (columns_ != nullptr) {
+            wanted_ = columns_->begin();
+        }
+    }
+
+    /// Whether the query returns every cell of a plain run, the filter aside.
+    bool passes_plain_runs() const {
+        return passes_plain_runs_;
+    }
+
+    /// The bytes of the current column's cells must last, or `detach` be called before they go.
+    cell_decision match(std::string_view row, const cell& candidate);
+
+    /// After `cell_move::wanted_column`.
+    std::string_view wanted_column() const {
+        return *wanted_;
+    }
+
+    void detach() {
+        if (in_column_) {
+            detached_column_ = std::string(column_);
+            column_ = detached_column_;
+        }
+    }
+
+private:
+    bool start_column(std::string_view qualifier);
+    cell_decision match_marker(const cell& marker);
+    cell_decision match_version(std::string_view row, const cell& candidate);
+    cell_decision ask_filter(std::string_view row, const cell& candidate, bool last);
+    cell_decision leave_column(bool include = false);
+
+    const family_schema& family_;
+    delete_tracker deletes_;
+
+    const std::set<std::string, std::less<>>* columns_ = nullptr;
+    row_filter* filter_ = nullptr;
+    time_range time_;
+    stamp now_{};
+    stamp oldest_unexpired_{};
+    std::uint32_t versions_to_check_ = 1;
+    std::uint32_t versions_to_return_ = 1;
+    bool raw_ = false;
+    bool one_version_ = false;
+    bool passes_plain_runs_ = false;
+
+    std::set<std::string, std::less<>>::const_iterator wanted_;
+    std::string_view column_;
+    std::string detached_column_;
+    bool in_column_ = false;
+    bool column_closed_ = false; ///< Only family markers are still of interest in it.
+    std::uint32_t checked_ = 0;
+    std::uint32_t returned_ = 0;
+    std::pair<stamp, cell_type> last_checked_;
+};
+
+} // namespace troupe

@@ -1,0 +1,74 @@
+// An immutable, sorted file of one family's cells. Thread-safe.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "persistence/manifest/manifest.hpp"
+#include "persistence/segment/block_cache.hpp"
+#include "persistence/segment/segment_index.hpp"
+
+namespace troupe {
+
+class segment {
+public:
+    segment(segment_id id, std::string path, std::unique_ptr<readable_file> file,
+            segment_index index, block_cache& cache, std::unique_ptr<block_shelf> shelf);
+    ~segment();
+
+    segment_id id() const {
+        return id_;
+    }
+
+    const segment_index& index() const {
+        return index_;
+    }
+
+    std::uint32_t block_count() const {
+        return static_cast<std::uint32_t>(index_.blocks.size());
+    }
+
+    block_shelf& shelf() const {
+        return *shelf_;
+    }
+
+    /// Blocks on the disk. Throws `error` (data_damaged or io_failed), naming the file.
+    block_ptr read_block(std::uint32_t number) const;
+
+    /// How many blocks begin with a row before this one.
+    std::uint32_t blocks_before(std::string_view row) const;
+
+    /// The block where the row begins, if the segment has it, or else where the row before ends.
+    std::uint32_t block_for(std::string_view row) const;
+
+private:
+    segment_id id_;
+    std::string path_;
+    std::unique_ptr<readable_file> file_;
+    segment_index index_;
+    block_cache& cache_;
+    std::unique_ptr<block_shelf> shelf_;
+    std::size_t index_bytes_ = 0;
+
+    // Searches run over eight bytes of each block's first row, after those that all rows share.
+    std::string shared_prefix_;
+    std::vector<std::uint64_t> prefixes_;
+};
+
+/// The part of a segment that a region refers to.
+struct segment_slice {
+    std::shared_ptr<const segment> source;
+    key_range range;
+
+    /// Whether the segment has rows outside the range.
+    bool is_partial() const;
+
+    /// The first block, and the one after the last, that may hold rows of the range.
+    std::pair<std::uint32_t, std::uint32_t> blocks() const;
+
+    std::uint64_t stored_bytes() const;
+};
+
+} // namespace troupe

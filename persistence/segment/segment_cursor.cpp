@@ -1,0 +1,271 @@
+#include "persistence/segment/segment_cursor.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+namespace troupe {
+
+namespace {
+
+/// A move changes nothing until it has its block, so a stalled one is simply made again.
+class segment_cursor final : public cursor {
+public:
+    segment_cursor(const segment_slice& slice, const family_schema& family, block_supply& supply)
+        : cursor(family.name), slice_(slice), source_(*slice.source), supply_(supply),
+          partial_(slice.is_partial()), cache_blocks_(family.settings.cache_blocks) {}
+
+    void find_row(std::string_view row, std::uint64_t hash) override {
+        leave_rows();
+        const segment_index& index = source_.index();
+        if (!index.rows.may_hold(hash) || (partial_ && !slice_.range.contains(row)) ||
+            row > index.last_row || row < index.blocks.front().first_row) {
+            return;
+        }
+        if (!enter_block(source_.block_for(row))) {
+            stalled_ = [this, key = std::string(row), hash] { find_row(key, hash); };
+        } else if (const auto offset = block_->find(row, hash)) {
+            land_on_row(*offset);
+        }
+    }
+
+    void seek_row(std::string_view key) override {
+        key = std::max<std::string_view>(key, slice_.range.start);
+        if (key > source_.index().last_row) {
+            leave_rows();
+            return;
+        }
+        if (!enter_block(source_.block_for(key))) {
+            stalled_ = [this, copy = std::string(key)] { seek_row(copy); };
+            return;
+        }
+        piece_number_ = block_->count_leading([key](const piece& at) { return at.row < key; });
+        if (piece_number_ == block_->piece_count()) {
+            first_row_of_next_block();
+        } else {
+            land_on_row(block_->offset_of(piece_number_));
+        }
+    }
+
+    void seek_row_before(std::string_view key) override {
+        const std::string& end = slice_.range.end;
+        if (key.empty() || (!end.empty() && end < key)) {
+            key = end;
+        }
+        const std::uint32_t blocks =
+            key.empty() ? source_.block_count() : source_.blocks_before(key);
+        if (blocks == 0) {
+            leave_rows();
+            return;
+        }
+        if (!enter_block(blocks - 1)) {
+            stalled_ = [this, copy = std::string(key)] { seek_row_before(copy); };
+            return;
+        }
+        land_on_row_before(
+            block_->count_leading([key](const piece& at) { return key.empty() || at.row < key; }));
+    }
+
+    void next_row() override {
+        if (piece_.continued) {
+            seek_row(std::string(row_) + '\0');
+        } else if (const auto offset = block_->offset_after(piece_)) {
+            block_->prefetch(++piece_number_ + prefetch_distance);
+            land_on_row(*offset);
+        } else {
+            first_row_of_next_block();
+        }
+    }
+
+    void previous_row() override {
+        if (piece_.continuation || piece_number_ == 0) {
+            seek_row_before(row_);
+        } else {
+            block_->prefetch(piece_number_ - prefetch_distance);
+            land_on_row_before(piece_number_);
+        }
+    }
+
+    void next_cell() override {
+        if (!next_in_run() && !next_piece_of_row()) {
+            stalled_ = [this] { next_cell(); };
+        }
+    }
+
+    void seek_column(std::string_view qualifier, bool after) override {
+        while (on_cell_ && precedes(current_.qualifier, qualifier, after)) {
+            if (!next_in_run() && !jump_towards_column(qualifier, after)) {
+                stalled_ = [this, copy = std::string(qualifier), after] {
+                    seek_column(copy, after);
+                };
+                return;
+            }
+        }
+    }
+
+    void resume() override {
+        if (const auto move = std::exchange(stalled_, nullptr)) {
+            move();
+        }
+    }
+
+    void release() override {
+        block_.reset();
+        stalled_ = nullptr;
+    }
+
+private:
+    static constexpr std::uint32_t prefetch_distance = 6;
+
+    void land_on_piece(std::uint32_t offset) {
+        piece_ = block_->piece_at(offset);
+        row_ = piece_.row;
+        enter_run(piece_.cells.bytes);
+    }
+
+    void land_on_row(std::uint32_t offset) {
+        land_on_piece(offset);
+        on_row_ = true;
+        whole_row_ = piece_.cells;
+        whole_row_.plain = whole_row_.plain && !piece_.continued;
+        if (partial_ && !slice_.range.contains(row_)) {
+            leave_rows();
+        }
+    }
+
+    void land_on_row_before(std::uint32_t piece_number) {
+        piece_number_ = piece_number - 1;
+        land_on_row(block_->offset_of(piece_number_));
+        if (on_row_ && piece_.continuation) {
+            seek_row(row_);
+        }
+    }
+
+    void first_row_of_next_block() {
+        if (block_number_ + 1 == source_.block_count()) {
+            leave_rows();
+        } else if (enter_block(block_number_ + 1)) {
+            piece_number_ = 0;
+            for (std::uint32_t ahead = 1; ahead <= prefetch_distance; ++ahead) {
+                block_->prefetch(ahead);
+            }
+            land_on_row(0);
+        } else {
+            stalled_ = [this] { first_row_of_next_block(); };
+        }
+    }
+
+    /// At the end of a piece. False if it stalled.
+    bool next_piece_of_row() {
+        if (!piece_.continued) {
+            on_cell_ = false;
+        } else if (const auto offset = block_->offset_after(piece_)) {
+            ++piece_number_;
+            land_on_piece(*offset);
+        } else if (enter_block(block_number_ + 1)) {
+            piece_number_ = 0;
+            land_on_piece(0);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /// At the end of a piece: on to the last that begins before the column, or else to the next.
+    bool jump_towards_column(std::string_view qualifier, bool after) {
+        if (!piece_.continued) {
+            return next_piece_of_row();
+        }
+        const std::string_view row = row_;
+        const auto begins_before = [&](std::string_view first_row, const auto& first_qualifier) {
+            return first_row != row
+                       ? first_row < row
+                       : !first_qualifier || precedes(*first_qualifier, qualifier, after);
+        };
+        const auto& blocks = source_.index().blocks;
+        const auto later = std::partition_point(
+            blocks.begin() + block_number_ + 1, blocks.end(), [&](const block_entry& entry) {
+                return begins_before(entry.first_row, entry.first_qualifier);
+            });
+        if (!enter_block(static_cast<std::uint32_t>(later - blocks.begin() - 1))) {
+            return false;
+        }
+        const std::uint32_t pieces = block_->count_leading(
+            [&](const piece& at) { return begins_before(at.row, at.first_qualifier()); });
+        const std::uint32_t offset = block_->offset_of(pieces - 1);
+        if (block_->piece_at(offset).cells.bytes.data() == piece_.cells.bytes.data()) {
+            return next_piece_of_row();
+        }
+        piece_number_ = pieces - 1;
+        land_on_piece(offset);
+        return true;
+    }
+
+    /// False if the block is not in memory; it is then ordered.
+    bool enter_block(std::uint32_t number) {
+        if (block_ && number == block_number_) {
+            return true;
+        }
+        const int step = static_cast<int>(number - block_number_);
+        const std::uint32_t streak = block_ && std::abs(step) == 1 ? streak_ + 1 : 0;
+        block_ptr found;
+        if (supply_.fetched != nullptr) {
+            found = supply_.fetched->find(source_.id(), number, !supply_.single_row);
+        }
+        if (!found) {
+            found = source_.shelf().find(number);
+        }
+        if (!found) {
+            order_blocks(number, step, streak);
+            return false;
+        }
+        if (block_) {
+            supply_.passed.push_back(std::move(block_));
+        }
+        block_ = std::move(found);
+        block_number_ = number;
+        streak_ = streak;
+        return true;
+    }
+
+    /// Reads ahead by as many blocks as the cursor has just passed in a line. A get starts again
+    /// after each order, so only the end of its row bounds that doubling.
+    void order_blocks(std::uint32_t number, int step, std::uint32_t streak) {
+        constexpr std::size_t most_bytes_ahead = 512 << 10;
+        const auto& blocks = source_.index().blocks;
+        std::size_t bytes = 0;
+        for (std::uint32_t left = std::max(streak, 1U); left > 0; --left) {
+            supply_.missing.items.push_back(
+                {slice_.source, number, cache_blocks_ && supply_.cache_blocks});
+            bytes += blocks[number].size;
+            number += step;
+            if (left == 1 || number >= blocks.size() ||
+                (supply_.single_row ? blocks[number].first_row != row_
+                                    : bytes >= most_bytes_ahead)) {
+                break;
+            }
+        }
+    }
+
+    const segment_slice& slice_;
+    const segment& source_;
+    block_supply& supply_;
+    bool partial_;
+    bool cache_blocks_;
+
+    block_ptr block_;
+    std::uint32_t block_number_ = 0;
+    std::uint32_t piece_number_ = 0; ///< Not kept after `find_row`, which has no use for it.
+    std::uint32_t streak_ = 0;
+    piece piece_;
+    std::function<void()> stalled_;
+};
+
+} // namespace
+
+std::unique_ptr<cursor> make_segment_cursor(const segment_slice& slice, const family_schema& family,
+                                            block_supply& supply) {
+    return std::make_unique<segment_cursor>(slice, family, supply);
+}
+
+} // namespace troupe

@@ -1,0 +1,99 @@
+#include "persistence/segment/segment_index.hpp"
+
+#include <fmt/core.h>
+
+#include "persistence/files/checksum.hpp"
+#include "protocol/model/error.hpp"
+
+namespace troupe {
+
+namespace {
+
+constexpr std::uint32_t segment_magic = 0x47'53'52'54; // "TRSG"
+constexpr std::uint32_t segment_version = 1;
+
+struct footer {
+    std::uint64_t index_size;
+    std::uint64_t index_checksum;
+    std::uint32_t version;
+    std::uint32_t magic;
+};
+
+segment_index decode(std::string_view bytes) {
+    checked_reader in(bytes);
+    segment_index index;
+    index.compression = static_cast<compression>(in.byte());
+    index.earliest_put = static_cast<stamp>(in.varint());
+    index.latest = static_cast<stamp>(in.varint());
+    index.last_row = in.sized();
+    index.blocks.resize(in.varint());
+    std::uint64_t offset = 0;
+    for (block_entry& entry : index.blocks) {
+        entry.first_row = in.sized();
+        if (in.byte() != 0) {
+            entry.first_qualifier = in.sized();
+        }
+        entry.checksum = in.varint();
+        entry.stored_size = static_cast<std::uint32_t>(in.varint());
+        entry.size = static_cast<std::uint32_t>(in.varint());
+        entry.offset = offset;
+        offset += entry.stored_size;
+    }
+    std::vector<std::uint64_t> words(in.rest().size() / sizeof(std::uint64_t));
+    in.rest().copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(std::uint64_t));
+    index.rows = bloom_filter(std::move(words));
+    return index;
+}
+
+} // namespace
+
+void throw_damaged_segment(const std::string& path, const std::string& fault) {
+    throw error(error_code::data_damaged,
+                fmt::format("{} is damaged: {}; restore the file from a copy", path, fault));
+}
+
+std::string segment_index::encode() const {
+    std::string bytes(1, static_cast<char>(compression));
+    append_varint(bytes, static_cast<std::uint64_t>(raw(earliest_put)));
+    append_varint(bytes, static_cast<std::uint64_t>(raw(latest)));
+    append_sized(bytes, last_row);
+    append_varint(bytes, blocks.size());
+    for (const block_entry& entry : blocks) {
+        append_sized(bytes, entry.first_row);
+        bytes += static_cast<char>(entry.first_qualifier.has_value());
+        if (entry.first_qualifier) {
+            append_sized(bytes, *entry.first_qualifier);
+        }
+        append_varint(bytes, entry.checksum);
+        append_varint(bytes, entry.stored_size);
+        append_varint(bytes, entry.size);
+    }
+    for (const std::uint64_t word : rows.words()) {
+        append_fixed(bytes, word);
+    }
+    append_fixed(bytes, footer{bytes.size(), checksum(bytes, 0), segment_version, segment_magic});
+    return bytes;
+}
+
+segment_index segment_index::read(const readable_file& file, const std::string& path) {
+    footer end{};
+    const std::uint64_t size = file.size();
+    if (size >= sizeof end) {
+        file.read(size - sizeof end, {reinterpret_cast<char*>(&end), sizeof end});
+    }
+    if (end.magic != segment_magic || end.index_size > size - sizeof end) {
+        throw_damaged_segment(path, "it does not end as a segment does");
+    }
+    if (end.version != segment_version) {
+        throw_damaged_segment(
+            path, fmt::format("its format {} is not one that this Troupe knows", end.version));
+    }
+    std::string bytes(end.index_size, '\0');
+    file.read(size - sizeof end - end.index_size, bytes);
+    if (checksum(bytes, 0) != end.index_checksum) {
+        throw_damaged_segment(path, "its index fails its checksum");
+    }
+    return decode(bytes);
+}
+
+} // namespace troupe

@@ -1,0 +1,41 @@
+// What a segment knows about its blocks. It is written at the end of the file, and stays in memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "persistence/files/file_system.hpp"
+#include "persistence/segment/bloom_filter.hpp"
+#include "protocol/model/schema.hpp"
+
+namespace troupe {
+
+struct block_entry {
+    std::string first_row;
+    std::optional<std::string> first_qualifier; ///< If the block begins within its first row.
+    std::uint64_t offset = 0;
+    std::uint64_t checksum = 0;    ///< Of the stored bytes, seeded with the offset.
+    std::uint32_t stored_size = 0; ///< Equal to `size` if the block is not compressed.
+    std::uint32_t size = 0;
+};
+
+struct segment_index {
+    std::vector<block_entry> blocks; ///< At least one.
+    std::string last_row;
+    bloom_filter rows;
+    troupe::compression compression = compression::none;
+    stamp earliest_put = latest_stamp;
+    stamp latest{0};
+
+    /// The index and the footer that end a file.
+    std::string encode() const;
+
+    /// Throws `error` (data_damaged), naming `path`.
+    static segment_index read(const readable_file& file, const std::string& path);
+};
+
+[[noreturn]] void throw_damaged_segment(const std::string& path, const std::string& fault);
+
+} // namespace troupe

@@ -1,0 +1,129 @@
+#include "persistence/segment/segment_writer.hpp"
+
+#include <algorithm>
+
+#include "persistence/files/checksum.hpp"
+#include "persistence/segment/compression.hpp"
+#include "protocol/model/error.hpp"
+
+namespace troupe {
+
+namespace {
+
+constexpr std::uint32_t cells_per_piece = 64;
+
+} // namespace
+
+segment_writer::segment_writer(file_system& files, segment_id id, std::string name,
+                               const family_settings& settings, block_cache& cache, bool displace)
+    : files_(files), id_(id), name_(std::move(name)), settings_(settings), cache_(cache),
+      displace_(displace), shelf_(std::make_unique<block_shelf>(cache, settings.in_memory)),
+      block_(settings.block_size) {
+    index_.compression = settings.compression;
+}
+
+segment_writer::~segment_writer() {
+    if (file_) {
+        file_.reset();
+        // If this fails too, the next start removes the file.
+        attempt([this] {
+            files_.remove(name_);
+            return done{};
+        });
+    }
+}
+
+void segment_writer::add(std::string_view row, const cell& added) {
+    const cell_run so_far = piece_.run();
+    // A key is repeated in each piece, so a long one must not be most of it.
+    const std::size_t full = std::max<std::size_t>(settings_.block_size / 4, row.size() * 4);
+    if (so_far.bytes.size() >= full ||
+        (so_far.count >= cells_per_piece && so_far.bytes.size() >= row.size() * 4)) {
+        add_piece(row, so_far, true);
+        piece_.clear();
+    }
+    note_stamp(added);
+    piece_.add(added);
+}
+
+void segment_writer::finish_row(std::string_view row) {
+    if (piece_.run().count != 0) {
+        add_piece(row, piece_.run(), false);
+        piece_.clear();
+    }
+}
+
+void segment_writer::add_row(std::string_view row, const cell_run& cells) {
+    for (const cell& added : cell_span(cells.bytes)) {
+        note_stamp(added);
+    }
+    add_piece(row, cells, false);
+}
+
+void segment_writer::note_stamp(const cell& added) {
+    index_.latest = std::max(index_.latest, added.stamp);
+    if (added.type == cell_type::put) {
+        index_.earliest_put = std::min(index_.earliest_put, added.stamp);
+    }
+}
+
+void segment_writer::add_piece(std::string_view row, const cell_run& cells, bool continued) {
+    const piece next{row, cells, within_row_, continued};
+    within_row_ = continued;
+    if (!block_.fits(next)) {
+        write_block();
+    }
+    if (block_.empty()) {
+        index_.blocks.push_back(
+            {std::string(row), std::optional<std::string>(next.first_qualifier())});
+    }
+    const std::uint64_t hash = hash_row(row);
+    if (!next.continuation) {
+        index_.last_row = row;
+        if (settings_.bloom_filter) {
+            row_hashes_.push_back(hash);
+        }
+    }
+    block_.add(next, hash);
+}
+
+void segment_writer::write_block() {
+    block_ptr finished = block_.finish();
+    const std::string_view stored = compress(index_.compression, finished->bytes(), compressed_);
+    block_entry& entry = index_.blocks.back();
+    entry.offset = offset_;
+    entry.checksum = checksum(stored, offset_);
+    entry.stored_size = static_cast<std::uint32_t>(stored.size());
+    entry.size = static_cast<std::uint32_t>(finished->bytes().size());
+    if (!file_) {
+        file_ = files_.create(name_);
+    }
+    file_->append(stored);
+    offset_ += stored.size();
+
+    const auto number = static_cast<std::uint32_t>(index_.blocks.size() - 1);
+    shelf_->grow_to(number + 1);
+    if (settings_.cache_blocks && displace_) {
+        shelf_->insert(number, std::move(finished));
+    } else if (settings_.cache_blocks) {
+        shelf_->offer(number, std::move(finished));
+    }
+}
+
+std::shared_ptr<const segment> segment_writer::finish() {
+    if (block_.empty()) {
+        return nullptr;
+    }
+    write_block();
+    if (settings_.bloom_filter) {
+        index_.rows = bloom_filter::of(row_hashes_);
+    }
+    file_->append(index_.encode());
+    file_->sync();
+    auto readable = files_.open(name_);
+    file_.reset();
+    return std::make_shared<segment>(id_, files_.path_of(name_), std::move(readable),
+                                     std::move(index_), cache_, std::move(shelf_));
+}
+
+} // namespace troupe
