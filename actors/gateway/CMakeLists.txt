@@ -1,0 +1,5 @@
+foreach(wire native hbase)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${wire}/CMakeLists.txt)
+    add_subdirectory(${wire})
+  endif()
+endforeach()

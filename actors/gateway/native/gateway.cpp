@@ -1,0 +1,145 @@
+#include "actors/gateway/native/gateway.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "protocol/native/codec.hpp"
+
+namespace troupe {
+
+namespace {
+
+constexpr std::uint64_t max_page_bytes = 16 << 20;
+
+template <class Reply>
+void send_reply(connection& link, native::request_id id, const Reply& reply) {
+    native::encode(link.output(), id, reply);
+}
+
+void send_reply(connection& link, native::request_id id, scan_page& page) {
+    native::encode_head(link.output(), id, page);
+    link.send(std::move(page.rows).take_bytes());
+}
+
+class native_session final : public session {
+public:
+    native_session(connection_ptr link, service& node)
+        : link_(std::move(link)), node_(node),
+          principal_(std::make_shared<principal>(principal{.address = link_->peer_address()})) {}
+
+    std::size_t receive(std::string_view input) override {
+        if (!greeted_) {
+            return greet(input);
+        }
+        if (to_skip_ > 0) {
+            return skip(input);
+        }
+        const auto header = native::frame_header::read(input);
+        if (!header) {
+            return 0;
+        }
+        const std::uint64_t size = header->frame_size();
+        if (size > node_.limits().max_request_size) {
+            refuse_size(*header);
+            return skip(input);
+        }
+        if (input.size() < size) {
+            return 0;
+        }
+        auto request = attempt([&] { return native::decode_request(input.substr(0, size)); });
+        if (request.ok()) {
+            std::visit([&](auto& each) { serve(header->id, size, each); }, request.value());
+        } else {
+            send_reply(*link_, header->id, request.error());
+        }
+        return size;
+    }
+
+private:
+    std::size_t greet(std::string_view input) {
+        const auto version = native::read_preface(input);
+        if (!version) {
+            return 0;
+        }
+        greeted_ = true;
+        native::append_preface(link_->output());
+        if (*version == native::protocol_version) {
+            send_reply(*link_, {}, native::welcome{node_.limits()});
+        } else {
+            link_->close();
+        }
+        return native::preface_size;
+    }
+
+    /// The frame is dropped as it arrives, and the connection goes on.
+    void refuse_size(const native::frame_header& header) {
+        to_skip_ = header.frame_size();
+        send_reply(*link_, header.id,
+                   error(error_code::too_large,
+                         fmt::format("a request of {} bytes passes the node's limit of {}; divide "
+                                     "it, or raise the limit",
+                                     to_skip_, node_.limits().max_request_size)));
+    }
+
+    std::size_t skip(std::string_view input) {
+        const std::size_t skipped = std::min<std::uint64_t>(to_skip_, input.size());
+        to_skip_ -= skipped;
+        return skipped;
+    }
+
+    void serve(native::request_id id, std::size_t size, batch_request& request) {
+        request.principal = principal_;
+        size += request.operations.size() * sizeof(operation);
+        node_.execute(std::move(request), admit<batch_reply>(id, size));
+    }
+
+    void serve(native::request_id id, std::size_t size, scan_request& request) {
+        request.principal = principal_;
+        request.max_bytes = std::min(request.max_bytes, max_page_bytes);
+        size += request.max_bytes;
+        node_.execute(std::move(request), admit<scan_page>(id, size));
+    }
+
+    void serve(native::request_id id, std::size_t size, aggregate_request& request) {
+        request.principal = principal_;
+        node_.execute(std::move(request), admit<aggregate_totals>(id, size));
+    }
+
+    void serve(native::request_id id, std::size_t size, admin_request& request) {
+        node_.administer(std::move(request), principal_, admit<admin_reply>(id, size));
+    }
+
+    /// Counts a request against the budget until the callback has answered it.
+    template <class Reply>
+    callback<Reply> admit(native::request_id id, std::size_t size) {
+        link_->admit(size);
+        return [link = link_, id, size](result<Reply> reply) {
+            link->release(size);
+            try {
+                send_reply(*link, id, reply.value());
+            } catch (const error& failure) {
+                send_reply(*link, id, failure);
+            }
+        };
+    }
+
+    connection_ptr link_;
+    service& node_;
+    principal_ptr principal_;
+    bool greeted_ = false;
+    std::uint64_t to_skip_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<listener> serve_native(runtime& loops, const listener_options& options,
+                                       std::function<service&(event_loop&)> service_of) {
+    return std::make_unique<listener>(
+        loops, options, [service_of = std::move(service_of)](connection_ptr link) {
+            service& node = service_of(link->loop());
+            return std::make_shared<native_session>(std::move(link), node);
+        });
+}
+
+} // namespace troupe

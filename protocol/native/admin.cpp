@@ -1,0 +1,321 @@
+// Administrative requests. Members of one name and type share a field, whatever their request.
+#include <array>
+
+#include "protocol/model/schema_codec.hpp"
+#include "protocol/native/frame.hpp"
+
+namespace troupe::native {
+
+namespace {
+
+using message = wire::AdminRequest;
+
+constexpr message::Kind last_kind = message::Kind::SET_SWITCH;
+static_assert(raw(last_kind) + 1 == std::variant_size_v<admin_request>,
+              "the kinds are the alternatives of admin_request, in order");
+
+/// Calls `field.NAME(member)` for each member of a request.
+template <class Request, class Fields>
+void each_member(Request& request, Fields& field) {
+#define TROUPE_MEMBER(member)                                                                      \
+    if constexpr (requires { request.member; }) {                                                  \
+        field.member(request.member);                                                              \
+    }
+    TROUPE_MEMBER(name)
+    TROUPE_MEMBER(table)
+    TROUPE_MEMBER(region)
+    TROUPE_MEMBER(regions)
+    TROUPE_MEMBER(properties)
+    TROUPE_MEMBER(schema)
+    TROUPE_MEMBER(split_keys)
+    TROUPE_MEMBER(family)
+    TROUPE_MEMBER(key)
+    TROUPE_MEMBER(keep_splits)
+    TROUPE_MEMBER(major)
+    TROUPE_MEMBER(time_to_live)
+    TROUPE_MEMBER(skip_flush)
+    TROUPE_MEMBER(owner)
+    TROUPE_MEMBER(which)
+    TROUPE_MEMBER(on)
+#undef TROUPE_MEMBER
+}
+
+struct member_writer {
+    message::Builder to;
+
+    void name(const std::string& value) {
+        to.setName(as_field(value));
+    }
+
+    void table(const table_name& value) {
+        to.setTableNamespace(as_field(value.name_space));
+        to.setTableQualifier(as_field(value.qualifier));
+    }
+
+    void region(region_id value) {
+        to.setRegion(raw(value));
+    }
+
+    void regions(const admin::region_selection& value) {
+        table(value.table);
+        region(value.region);
+    }
+
+    void regions(const std::vector<region_id>& value) {
+        auto list = to.initRegions(list_size(value.size()));
+        for (unsigned index = 0; const region_id each : value) {
+            list.set(index++, raw(each));
+        }
+    }
+
+    void properties(const attribute_map& value) {
+        auto list = to.initProperties(list_size(value.size()));
+        for (unsigned index = 0; const auto& [name, setting] : value) {
+            auto property = list[index++];
+            property.setName(as_field(name));
+            property.setValue(as_field(setting));
+        }
+    }
+
+    void schema(const table_schema& value) {
+        to.setSchema(as_field(troupe::encode(value)));
+    }
+
+    void split_keys(const std::vector<std::string>& value) {
+        auto list = to.initSplitKeys(list_size(value.size()));
+        for (unsigned index = 0; const std::string& each : value) {
+            list.set(index++, as_field(each));
+        }
+    }
+
+    void family(const family_schema& value) {
+        to.setFamilySchema(as_field(troupe::encode(value)));
+    }
+
+    void family(const std::optional<std::string>& value) {
+        if (value) {
+            to.setFamily(as_field(*value));
+        }
+    }
+
+    void key(const std::optional<std::string>& value) {
+        if (value) {
+            to.setKey(as_field(*value));
+        }
+    }
+
+    void keep_splits(bool value) {
+        to.setKeepSplits(value);
+    }
+
+    void major(bool value) {
+        to.setMajor(value);
+    }
+
+    void time_to_live(std::chrono::seconds value) {
+        to.setSecondsToLive(value.count());
+    }
+
+    void skip_flush(bool value) {
+        to.setSkipFlush(value);
+    }
+
+    void owner(const std::string& value) {
+        to.setOwner(as_field(value));
+    }
+
+    void which(cluster_switch value) {
+        to.setClusterSwitch(raw(value));
+    }
+
+    void on(bool value) {
+        to.setEnabled(value);
+    }
+};
+
+struct member_reader {
+    message::Reader from;
+    frame_reader& frame;
+
+    void name(std::string& value) const {
+        value = as_view(from.getName());
+    }
+
+    void table(table_name& value) const {
+        value = {as_string(from.getTableNamespace()), as_string(from.getTableQualifier())};
+    }
+
+    void region(region_id& value) const {
+        value = region_id{from.getRegion()};
+    }
+
+    void regions(admin::region_selection& value) const {
+        table(value.table);
+        region(value.region);
+    }
+
+    void regions(std::vector<region_id>& value) const {
+        for (const std::uint64_t each : frame.counted(from.getRegions())) {
+            value.push_back(region_id{each});
+        }
+    }
+
+    void properties(attribute_map& value) const {
+        for (const auto property : frame.counted(from.getProperties())) {
+            value.emplace(as_view(property.getName()), as_view(property.getValue()));
+        }
+    }
+
+    void schema(table_schema& value) const {
+        value = decode_table_schema(as_view(from.getSchema()));
+    }
+
+    void split_keys(std::vector<std::string>& value) const {
+        for (const auto each : frame.counted(from.getSplitKeys())) {
+            value.push_back(as_string(each));
+        }
+    }
+
+    void family(family_schema& value) const {
+        value = decode_family_schema(as_view(from.getFamilySchema()));
+    }
+
+    void family(std::string& value) const {
+        value = as_view(from.getFamily());
+    }
+
+    void family(std::optional<std::string>& value) const {
+        if (from.hasFamily()) {
+            family(value.emplace());
+        }
+    }
+
+    void key(std::optional<std::string>& value) const {
+        if (from.hasKey()) {
+            value = as_view(from.getKey());
+        }
+    }
+
+    void keep_splits(bool& value) const {
+        value = from.getKeepSplits();
+    }
+
+    void major(bool& value) const {
+        value = from.getMajor();
+    }
+
+    void time_to_live(std::chrono::seconds& value) const {
+        value = std::chrono::seconds(from.getSecondsToLive());
+    }
+
+    void skip_flush(bool& value) const {
+        value = from.getSkipFlush();
+    }
+
+    void owner(std::string& value) const {
+        value = as_view(from.getOwner());
+    }
+
+    void which(cluster_switch& value) const {
+        value = enumerator(from.getClusterSwitch(), cluster_switch::snapshot_cleanup);
+    }
+
+    void on(bool& value) const {
+        value = from.getEnabled();
+    }
+};
+
+template <std::size_t... Kinds>
+admin_request blank_request(std::size_t kind, std::index_sequence<Kinds...> /*all*/) {
+    static constexpr std::array makers{
+        +[] { return admin_request(std::in_place_index<Kinds>); }...};
+    return makers[kind]();
+}
+
+void fill(wire::NodeStatus::Builder to, const node_status& status) {
+    to.setVersion(as_data(status.version));
+    to.setStarted(raw(status.started));
+    to.setMemoryBudget(status.memory_budget);
+    to.setMemoryUsed(status.memory_used);
+    auto regions = to.initRegions(status.regions.size());
+    for (unsigned index = 0; const region_status& each : status.regions) {
+        auto region = regions[index++];
+        region.setId(raw(each.id));
+        region.setMemstoreBytes(each.memstore_bytes);
+        region.setStoredBytes(each.stored_bytes);
+        region.setSegments(each.segments);
+        region.setReads(each.reads);
+        region.setWrites(each.writes);
+        region.setCompacting(each.compacting);
+        region.setLastMajorCompaction(raw(each.last_major_compaction));
+    }
+}
+
+node_status read(wire::NodeStatus::Reader from) {
+    node_status status{.version = as_string(from.getVersion()),
+                       .started = stamp{from.getStarted()},
+                       .memory_budget = from.getMemoryBudget(),
+                       .memory_used = from.getMemoryUsed()};
+    for (const auto region : from.getRegions()) {
+        status.regions.push_back({.id = region_id{region.getId()},
+                                  .memstore_bytes = region.getMemstoreBytes(),
+                                  .stored_bytes = region.getStoredBytes(),
+                                  .segments = region.getSegments(),
+                                  .reads = region.getReads(),
+                                  .writes = region.getWrites(),
+                                  .compacting = region.getCompacting(),
+                                  .last_major_compaction = stamp{region.getLastMajorCompaction()}});
+    }
+    return status;
+}
+
+} // namespace
+
+void encode(std::string& to, request_id id, const admin_request& admin) {
+    frame_writer frame;
+    member_writer writer{frame.request().initAdmin()};
+    writer.to.setKind(static_cast<message::Kind>(admin.index()));
+    std::visit([&](const auto& request) { each_member(request, writer); }, admin);
+    frame.finish(to, id);
+}
+
+admin_request read(wire::AdminRequest::Reader from, frame_reader& frame) {
+    admin_request admin = blank_request(raw(enumerator(raw(from.getKind()), last_kind)),
+                                        std::make_index_sequence<raw(last_kind) + 1>());
+    const member_reader reader{from, frame};
+    std::visit([&](auto& request) { each_member(request, reader); }, admin);
+    return admin;
+}
+
+void encode(std::string& to, request_id id, const admin_reply& admin) {
+    frame_writer frame;
+    auto reply = frame.reply().initAdmin();
+    if (const auto* flag = std::get_if<bool>(&admin)) {
+        reply.setFlag(*flag);
+    } else if (const auto* contents = std::get_if<catalog_ptr>(&admin)) {
+        reply.setCatalog(as_field(troupe::encode(**contents)));
+    } else if (const auto* table = std::get_if<table_entry_ptr>(&admin)) {
+        reply.setTable(as_field(troupe::encode(**table)));
+    } else if (const auto* status = std::get_if<node_status>(&admin)) {
+        fill(reply.initStatus(), *status);
+    }
+    frame.finish(to, id);
+}
+
+admin_reply read(wire::AdminReply::Reader from) {
+    switch (enumerator(raw(from.which()), wire::AdminReply::STATUS)) {
+    case wire::AdminReply::FLAG:
+        return from.getFlag();
+    case wire::AdminReply::CATALOG:
+        return std::make_shared<const catalog>(decode_catalog(as_view(from.getCatalog())));
+    case wire::AdminReply::TABLE:
+        return std::make_shared<const table_entry>(decode_table_entry(as_view(from.getTable())));
+    case wire::AdminReply::STATUS:
+        return read(from.getStatus());
+    case wire::AdminReply::DONE:
+        break;
+    }
+    return done{};
+}
+
+} // namespace troupe::native

@@ -1,0 +1,271 @@
+# The messages of the native wire. docs/native-protocol.md describes the frames around them.
+# A field named "...Size" gives the length of the next piece of the frame's payload. A field whose
+# comment names an enumeration of protocol/model holds that enumeration's number.
+@0xcd22f1bc20bc1e53;
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("troupe::native::wire");
+
+struct Request {
+  union {
+    batch @0 :Batch;
+    scan @1 :ScanRequest;
+    aggregate @2 :AggregateRequest;
+    admin @3 :AdminRequest;
+  }
+}
+
+struct Reply {
+  union {
+    error @0 :Error;
+    welcome @1 :Welcome;
+    batch @2 :List(Outcome);
+    page @3 :Page;
+    totals @4 :Totals;
+    admin @5 :AdminReply;
+  }
+}
+
+struct Error {
+  code @0 :UInt16;  # error_code
+  message @1 :Data;
+}
+
+struct Welcome {
+  maxCellSize @0 :UInt64;
+  maxRequestSize @1 :UInt64;
+}
+
+# Reads
+
+struct TimeRange {
+  from @0 :Int64;
+  to @1 :Int64 = 0x7fffffffffffffff;
+}
+
+struct Query {
+  struct Family {
+    name @0 :Data;
+    qualifiers @1 :List(Data);
+  }
+
+  struct FamilyTime {
+    name @0 :Data;
+    time @1 :TimeRange;
+  }
+
+  families @0 :List(Family);
+  time @1 :TimeRange;
+  familyTimes @2 :List(FamilyTime);
+  versions @3 :UInt32 = 1;
+  filter @4 :Data;  # From encode_filter.
+  familyOffset @5 :UInt64;
+  familyLimit @6 :UInt64 = 0xffffffffffffffff;
+  raw @7 :Bool;
+  cacheBlocks @8 :Bool = true;
+}
+
+struct Scan {
+  start @0 :Data;
+  stop @1 :Data;
+  includeStart @2 :Bool = true;
+  includeStop @3 :Bool;
+  reversed @4 :Bool;
+  query @5 :Query;
+  limit @6 :UInt64 = 0xffffffffffffffff;
+  batch @7 :UInt64 = 0xffffffffffffffff;
+  allowPartial @8 :Bool;
+}
+
+struct ScanRequest {
+  region @0 :UInt64;
+  open @1 :Scan;  # Absent to continue the scanner.
+  scanner @2 :UInt64;
+  maxRows @3 :UInt64 = 0xffffffffffffffff;
+  maxBytes @4 :UInt64 = 0x100000;
+  maxMilliseconds @5 :UInt32 = 10000;
+  close @6 :Bool;
+}
+
+struct Page {
+  # The whole payload is the packed rows.
+  scanner @0 :UInt64;
+  progress @1 :UInt8;  # scan_progress
+  outOfTime @2 :Bool;
+  cursor @3 :Data;
+  rowsScanned @4 :UInt64;
+  rowsFiltered @5 :UInt64;
+}
+
+struct AggregateRequest {
+  struct Column {
+    family @0 :Data;
+    qualifier @1 :Data;
+  }
+
+  region @0 :UInt64;
+  scan @1 :Scan;
+  format @2 :UInt8;  # number_format
+  column @3 :Column;
+}
+
+struct Totals {
+  rows @0 :UInt64;
+  values @1 :UInt64;
+  skipped @2 :UInt64;
+  # Decimal text, since a Float64 cannot hold every 64-bit integer.
+  sum @3 :Data;
+  sumOfSquares @4 :Data;
+  minimum @5 :Data;
+  maximum @6 :Data;
+}
+
+# Batches
+
+struct Batch {
+  region @0 :UInt64;
+  operations @1 :List(Operation);
+  queries @2 :List(Query);
+}
+
+struct Operation {
+  union {
+    get :group {
+      rowSize @0 :UInt32;
+      query @1 :UInt32;  # Counts the batch's queries from one. Zero for the whole row.
+      existenceOnly @2 :Bool;
+    }
+    write @3 :Write;
+  }
+}
+
+struct Write {
+  mutations @0 :List(Mutation);
+  conditions @1 :List(Condition);
+  durability @2 :UInt8;  # durability
+  nonce @3 :Nonce;
+}
+
+struct Mutation {
+  kind @0 :UInt8;  # mutation_kind
+  rowSize @1 :UInt32;
+  cellsSize @2 :UInt64;
+  rowStamp @3 :Int64 = 0x7fffffffffffffff;
+  time @4 :TimeRange;
+}
+
+struct Condition {
+  row @0 :Data;
+  family @1 :Data;
+  qualifier @2 :Data;
+  operator @3 :UInt8;  # compare_operator
+  comparator @4 :UInt8;  # comparator_kind
+  operand @5 :Data;
+  offset @6 :UInt32;
+  regexFlags @7 :UInt32;
+  charset @8 :Data;
+  filter @9 :Data;
+  time @10 :TimeRange;
+}
+
+struct Nonce {
+  group @0 :UInt64;
+  value @1 :UInt64;
+  settledBelow @2 :UInt64;
+}
+
+struct Outcome {
+  matched @0 :Bool;
+  cellsSize @1 :UInt64;
+  error @2 :Error;
+}
+
+# Administration. Families, schemas, tables and the catalog are messages of catalog.capnp.
+
+struct AdminRequest {
+  # Each kind uses the fields that its struct in protocol/model/admin.hpp has.
+  enum Kind {
+    readCatalog @0;
+    locateTable @1;
+    readStatus @2;
+    createNamespace @3;
+    alterNamespace @4;
+    dropNamespace @5;
+    createTable @6;
+    alterTable @7;
+    addFamily @8;
+    alterFamily @9;
+    dropFamily @10;
+    enableTable @11;
+    disableTable @12;
+    truncateTable @13;
+    dropTable @14;
+    flush @15;
+    compact @16;
+    split @17;
+    merge @18;
+    assignRegion @19;
+    unassignRegion @20;
+    moveRegion @21;
+    truncateRegion @22;
+    takeSnapshot @23;
+    cloneSnapshot @24;
+    restoreSnapshot @25;
+    dropSnapshot @26;
+    setSwitch @27;
+  }
+
+  struct Property {
+    name @0 :Data;
+    value @1 :Data;
+  }
+
+  kind @0 :Kind;
+  name @1 :Data;  # Of a namespace or a snapshot.
+  tableNamespace @2 :Data;
+  tableQualifier @3 :Data;
+  region @4 :UInt64;
+  regions @5 :List(UInt64);
+  properties @6 :List(Property);
+  schema @7 :Data;
+  splitKeys @8 :List(Data);
+  familySchema @9 :Data;
+  family @10 :Data;
+  key @11 :Data;
+  keepSplits @12 :Bool;
+  major @13 :Bool;
+  secondsToLive @14 :Int64;
+  skipFlush @15 :Bool;
+  owner @16 :Data;
+  clusterSwitch @17 :UInt8;  # cluster_switch
+  enabled @18 :Bool;
+}
+
+struct AdminReply {
+  union {
+    done @0 :Void;
+    flag @1 :Bool;
+    catalog @2 :Data;
+    table @3 :Data;
+    status @4 :NodeStatus;
+  }
+}
+
+struct NodeStatus {
+  struct Region {
+    id @0 :UInt64;
+    memstoreBytes @1 :UInt64;
+    storedBytes @2 :UInt64;
+    segments @3 :UInt64;
+    reads @4 :UInt64;
+    writes @5 :UInt64;
+    compacting @6 :Bool;
+    lastMajorCompaction @7 :Int64;
+  }
+
+  version @0 :Data;
+  started @1 :Int64;
+  memoryBudget @2 :UInt64;
+  memoryUsed @3 :UInt64;
+  regions @4 :List(Region);
+}
