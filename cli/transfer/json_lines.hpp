@@ -1,0 +1,18 @@
+// JSON Lines: an object a row. Bytes that are not UTF-8 are written `{"$base64":"..."}`.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/transfer/row_reader.hpp"
+
+namespace troupe::transfer {
+
+bool is_utf8(std::string_view bytes);
+
+void append_json_value(std::string& to, std::string_view bytes);
+
+/// A string gives its bytes, null no cell, and anything else its JSON text, numbers as written.
+void read_json_lines(input& file, const import_options& options, row_sink& sink);
+
+} // namespace troupe::transfer

@@ -1,0 +1,160 @@
+#include "cli/transfer/row_reader.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/transfer/file_format.hpp"
+#include "cli/transfer/json_lines.hpp"
+#include "cli/transfer/layout.hpp"
+#include "cli/transfer/terminal.hpp"
+#include "protocol/model/request.hpp"
+
+namespace troupe::transfer {
+namespace {
+
+class delimited_reader {
+public:
+    delimited_reader(input& file, const import_options& options, row_sink& sink)
+        : file_(file), sink_(sink), layout_(read_layout(file, options)) {
+        for (column& each : layout_.columns) {
+            if (each.role == column_role::cell) {
+                sink_.admit(each);
+            }
+        }
+        check_distinct(layout_.columns, options.columns.empty() ? "the header" : "--columns");
+        for (const std::string& note : layout_.notes) {
+            sink_.note(note);
+        }
+        if (!layout_.notes.empty() && options.columns.empty()) {
+            note_columns();
+        }
+    }
+
+    void read() {
+        while (!file_.text().empty() || !file_.ended()) {
+            const auto outcome = parse_record(file_.text(), file_.ended(), layout_.syntax, record_);
+            if (outcome == parse_outcome::needs_more) {
+                file_.extend();
+            } else if (outcome == parse_outcome::complete) {
+                take_record();
+            } else {
+                skip_malformed_line(outcome);
+            }
+        }
+        if (unguarded_ > 0) {
+            sink_.note(fmt::format("Removed from {} the apostrophe that an export puts before a "
+                                   "formula; --raw keeps it.",
+                                   counted(unguarded_, "value")));
+        }
+    }
+
+private:
+    void note_columns() {
+        constexpr std::size_t shown = 20;
+        std::string names;
+        for (std::size_t index = 0; index < std::min(shown, layout_.columns.size()); ++index) {
+            names += (index > 0 ? "," : "") + name_of(layout_.columns[index]);
+        }
+        sink_.note("Columns: " + names + (layout_.columns.size() > shown ? ",..." : ""));
+    }
+
+    void take_record() {
+        const line_span lines{file_.line(), file_.line() + record_.lines - 1};
+        file_.consume(record_.size, record_.lines);
+        rereading_allowance_ += 8 * record_.size;
+        if (record_.blank()) {
+            return;
+        }
+        const std::vector<field>& fields = record_.fields;
+        const std::size_t width = layout_.columns.size();
+        if (fields.size() < width ||
+            !std::all_of(fields.begin() + width, fields.end(),
+                         [](const field& extra) { return extra.text.empty(); })) {
+            sink_.bad_line(lines, fmt::format("expected {}, found {}", counted(width, "field"),
+                                              fields.size()));
+            return;
+        }
+
+        std::string_view key;
+        cells_.clear();
+        for (std::size_t index = 0; index < width; ++index) {
+            const column& target = layout_.columns[index];
+            if (target.role == column_role::key) {
+                key = value_of(fields[index]);
+            } else if (target.role == column_role::cell && !fields[index].absent()) {
+                cells_.add({target.family, target.qualifier, value_of(fields[index])});
+            }
+        }
+        deliver(sink_, lines, key, cells_);
+    }
+
+    std::string_view value_of(const field& given) {
+        if (layout_.guarded && given.text.starts_with('\'') && needs_guard(given.text)) {
+            ++unguarded_;
+            return given.text.substr(1);
+        }
+        return given.text;
+    }
+
+    /// Only its first line is given up, since a stray quote makes good lines look like its field.
+    void skip_malformed_line(parse_outcome outcome) {
+        const line_span lines{file_.line(), file_.line()};
+        if (record_.size > rereading_allowance_) {
+            throw error(error_code::invalid_argument,
+                        fmt::format("line {} and many before it have quotes that do not pair up; "
+                                    "if quotes are ordinary characters here, give --no-quotes",
+                                    lines.first));
+        }
+        rereading_allowance_ -= record_.size;
+        rereading_allowance_ += 8 * file_.take_line()->size();
+        sink_.bad_line(lines, outcome == parse_outcome::too_wide
+                                  ? "it has more than " + counted(max_fields, "field")
+                                  : "a quoted field is not closed before the next separator; "
+                                    "double any quote within it");
+    }
+
+    input& file_;
+    row_sink& sink_;
+    layout layout_;
+    record record_;
+    cell_list cells_;
+    std::uint64_t unguarded_ = 0;
+    /// Keeps the time spent on malformed lines in proportion to the file.
+    std::uint64_t rereading_allowance_ = input::max_line_size;
+};
+
+bool is_json(const input& file, const import_options& options) {
+    if (const auto format = stated_format(options)) {
+        return format == file_format::json_lines;
+    }
+    const std::size_t first = file.text().find_first_not_of(" \r\n");
+    return first != std::string_view::npos &&
+           (file.text()[first] == '{' || file.text()[first] == '[') && options.separator.empty();
+}
+
+} // namespace
+
+void read_rows(input& file, const import_options& options, row_sink& sink) {
+    for (std::uint64_t line = 0; line < options.skip_lines && file.take_line(); ++line) {
+    }
+    if (is_json(file, options)) {
+        read_json_lines(file, options, sink);
+    } else {
+        delimited_reader(file, options, sink).read();
+    }
+}
+
+void deliver(row_sink& sink, line_span lines, std::string_view key, const cell_list& cells) {
+    if (key.empty()) {
+        sink.bad_line(lines, "the row key is missing or empty");
+    } else if (key.size() > max_row_key_size) {
+        sink.bad_line(lines, "the row key is longer than " + counted(max_row_key_size, "byte"));
+    } else if (cells.empty()) {
+        sink.bad_line(lines, "it has a key and no value, and a row cannot be empty");
+    } else {
+        sink.row(lines, key, cells.span());
+    }
+}
+
+} // namespace troupe::transfer

@@ -1,0 +1,151 @@
+#include "cli/transfer/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "cli/transfer/columns.hpp"
+#include "cli/transfer/file_format.hpp"
+#include "protocol/model/error.hpp"
+
+namespace troupe::transfer {
+namespace {
+
+constexpr std::size_t sample_records = 100;
+constexpr std::size_t sample_bytes = 1 << 20;
+constexpr std::size_t none = std::string_view::npos;
+
+/// Has at least one record, unless the file has none.
+sample sample_as(input& file, const dialect& syntax) {
+    sample taken{syntax};
+    record parsed;
+    std::size_t at = 0;
+    std::uint64_t line = file.line();
+    while (taken.records.empty() || (taken.records.size() < sample_records && at < sample_bytes)) {
+        const std::string_view rest = file.text().substr(at);
+        const parse_outcome outcome = parse_record(rest, file.ended(), syntax, parsed);
+        if (outcome == parse_outcome::needs_more) {
+            if (!taken.records.empty() && file.text().size() >= sample_bytes) {
+                break;
+            }
+            file.extend();
+            continue;
+        }
+        if (rest.empty()) {
+            break;
+        }
+        if (outcome != parse_outcome::complete) {
+            const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+            at += std::min(rest.size(), end + (rest.substr(end, 2) == "\r\n" ? 2 : 1));
+            taken.records.push_back({.line = line, .next_line = line + 1, .end = at});
+            ++line;
+            continue;
+        }
+        at += parsed.size;
+        line += parsed.lines;
+        if (!parsed.blank()) {
+            sampled_record kept{.line = line - parsed.lines, .next_line = line, .end = at};
+            for (const field& each : parsed.fields) {
+                kept.fields.emplace_back(each.text);
+                kept.stray_quotes |= !each.quoted && each.text.find('"') != none;
+            }
+            taken.records.push_back(std::move(kept));
+        }
+    }
+    return taken;
+}
+
+/// The share of records that have the usual number of fields; then, that have no stray quote.
+std::pair<long, long> fit(const sample& taken, std::optional<std::size_t> width) {
+    std::map<std::size_t, double> shares;
+    const double share = 1.0 / static_cast<double>(std::max<std::size_t>(taken.records.size(), 1));
+    double best = 0;
+    double clean = 0;
+    for (const sampled_record& each : taken.records) {
+        if (each.fields.size() > 1) {
+            const bool as_told = width && each.width() <= *width && *width <= each.fields.size();
+            const double weight = !width || as_told ? share : share / 2;
+            best = std::max(best, shares[as_told ? *width : each.fields.size()] += weight);
+            clean += each.stray_quotes ? 0 : share;
+        }
+    }
+    return {std::lround(best * 1000), std::lround(clean * 1000)};
+}
+
+/// As Excel's `sep=;` line gives it, or the header of an export.
+std::optional<char> announced_separator(input& file) {
+    const std::string_view start = file.text().substr(0, 6);
+    if (start.size() == 6 && start.starts_with("sep=") && start.find_first_of("\r\n") == 5) {
+        const char separator = start[4];
+        file.take_line();
+        return separator;
+    }
+    if (start.starts_with(key_name) && start.find_first_of(",\t;|") == key_name.size()) {
+        return start[key_name.size()];
+    }
+    return std::nullopt;
+}
+
+sample best_sample(input& file, const import_options& options, std::optional<std::size_t> width) {
+    const std::optional<char> announced = announced_separator(file);
+    const std::optional<char> stated = stated_separator(options);
+    if (stated || announced) {
+        return sample_as(file, {stated ? *stated : *announced, !options.no_quotes});
+    }
+
+    const std::string_view by_preference =
+        stated_format(options) == file_format::csv ? ",\t;|" : "\t,;|";
+    std::optional<sample> best;
+    for (const char separator : by_preference) {
+        sample candidate = sample_as(file, {separator, !options.no_quotes});
+        if (!best || fit(candidate, width) > fit(*best, width)) {
+            best = std::move(candidate);
+        } else if (separator == ';' && best->syntax.separator == ',' && !width &&
+                   fit(candidate, width) == fit(*best, width)) {
+            throw error(error_code::invalid_argument,
+                        "the fields could be separated by commas or by semicolons; say which with "
+                        "--separator");
+        }
+    }
+    return *best;
+}
+
+bool is_padded(const sample& taken) {
+    std::size_t padded_records = 0;
+    for (const sampled_record& each : taken.records) {
+        for (std::size_t index = 1; index < each.fields.size(); ++index) {
+            const std::string& text = each.fields[index];
+            const bool within_quotes = each.stray_quotes; // Padding hides an opening quote.
+            if (!text.empty() && !text.starts_with(' ') && !within_quotes) {
+                return false;
+            }
+        }
+        padded_records += each.width() > 1 && each.fields[1].starts_with(' ') ? 1 : 0;
+    }
+    return padded_records > 1;
+}
+
+bool starts_with_key_name(const sample& taken) {
+    const std::vector<std::string>& first = taken.records.front().fields;
+    return !first.empty() && is_key_like(first.front());
+}
+
+} // namespace
+
+std::size_t sampled_record::width() const {
+    const auto last = std::find_if(fields.rbegin(), fields.rend(),
+                                   [](const std::string& text) { return !text.empty(); });
+    return fields.rend() - last;
+}
+
+sample take_sample(input& file, const import_options& options, std::optional<std::size_t> width) {
+    sample taken = best_sample(file, options, width);
+    // With --columns there may be no header to show that the spaces are not part of the values.
+    if (is_padded(taken) && (!width || starts_with_key_name(taken))) {
+        taken.syntax.padded = true;
+        return sample_as(file, taken.syntax);
+    }
+    return taken;
+}
+
+} // namespace troupe::transfer

@@ -1,0 +1,1 @@
+troupe_test(troupe_transfer troupe_test_support)
