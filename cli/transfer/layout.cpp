@@ -31,7 +31,7 @@ std::vector<std::string> names_in(const sampled_record& line) {
 /// Numbers, amounts, dates and times.
 bool is_numeric(const std::string& text) {
     return text.find_first_not_of("0123456789+-.,:/$% TZeE") == std::string::npos &&
-           text.find_first_of("0123456789") < 3;
+           text.find_first_of("0123456789") < 3 && !absl::ascii_isalpha(text.front());
 }
 
 /// With each run of digits as one `0`, so that `row7` and `row12` are alike.
@@ -63,7 +63,8 @@ std::vector<std::string> below(records lines, std::size_t position) {
 /// Whether a word stands above numbers.
 bool heads_numbers(records lines, std::size_t position) {
     const std::vector<std::string> values = below(lines, position);
-    return !has_digit(lines.front().fields[position]) && !values.empty() &&
+    const std::string& name = lines.front().fields[position];
+    return absl::ascii_isalpha(name[0]) && !has_digit(name) && !values.empty() &&
            std::ranges::all_of(values, is_numeric);
 }
 

@@ -65,6 +65,7 @@ BOOST_AUTO_TEST_CASE(a_first_line_of_data_is_never_taken_for_a_header) {
     BOOST_TEST(read("row1,a\nrow2,b\n") == "row1{f:c2=a}row2{f:c2=b}");
     BOOST_TEST(read("x,a,b\ny,1,2\n", with_columns("KEY,f:a,g:b")) ==
                "x{f:a=a g:b=b}y{f:a=1 g:b=2}");
+    BOOST_TEST(read("A,a\nE1,b\n", with_columns("KEY,f:a")) == "A{f:a=a}E1{f:a=b}");
     BOOST_TEST(read("short\n2,b\n3,c\n", with_columns("KEY,f:a")) == "2{f:a=b}3{f:a=c} bad 1");
 }
 
