@@ -4,6 +4,7 @@
 
 #include "actors/coordinator/coordinator.hpp"
 #include "actors/runtime/loop_actor.hpp"
+#include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
 namespace {
@@ -35,11 +36,6 @@ struct stop_message {
     TROUPE_LOCAL_MESSAGE;
     callback<done> reply;
 };
-
-stamp wall_clock() {
-    const auto now = std::chrono::system_clock::now().time_since_epoch();
-    return stamp{std::chrono::duration_cast<std::chrono::milliseconds>(now).count()};
-}
 
 class coordinating_actor final : public loop_actor<> {
 public:

@@ -2,7 +2,10 @@ find_package(Protobuf REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 troupe_library(troupe_hbase .)
-target_link_libraries(troupe_hbase PUBLIC troupe_model protobuf::libprotobuf-lite PRIVATE OpenSSL::Crypto)
+target_link_libraries(troupe_hbase
+  PUBLIC troupe_model protobuf::libprotobuf-lite absl::flat_hash_map
+  PRIVATE OpenSSL::Crypto)
+target_compile_definitions(troupe_hbase PUBLIC PROTOZERO_USE_VIEW=std::string_view)
 
 # Each schema is included as "protocol/hbase/name.pb.h".
 set(generated ${PROJECT_BINARY_DIR}/generated)

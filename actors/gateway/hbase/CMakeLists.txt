@@ -1,0 +1,2 @@
+troupe_library(troupe_gateway_hbase . ../zookeeper)
+target_link_libraries(troupe_gateway_hbase PUBLIC troupe_runtime troupe_hbase troupe_persistence)

@@ -1,0 +1,129 @@
+// The stock coprocessor endpoints, which every table has.
+#include "actors/gateway/hbase/calls.hpp"
+#include "protocol/hbase/aggregation.hpp"
+#include "protocol/hbase/wire.hpp"
+
+namespace troupe::hbase {
+namespace {
+
+void mutate_rows(const caller_ptr& client, const named_region& region, write group,
+                 callback<endpoint_answer> reply) {
+    const auto require_inside = [&region](const std::string& row) {
+        if (!region.descriptor->range.contains(row)) {
+            throw error(error_code::invalid_argument,
+                        "the row " + quote(row) + " lies outside the region " + quote(region.name) +
+                            "; rows that change together must share a region");
+        }
+    };
+    for (const mutation& next : group.mutations) {
+        require_inside(next.row);
+    }
+    for (const condition& next : group.conditions) {
+        require_inside(next.row);
+    }
+    batch_request request{.region = region.descriptor->id, .principal = client->principal};
+    request.operations.emplace_back(std::move(group));
+    client->gateway->execute(
+        std::move(request), [reply = std::move(reply)](const result<batch_reply>& outcomes) {
+            reply(attempt([&] {
+                return encode_mutate_rows_answer(outcomes.value().front().value().matched);
+            }));
+        });
+}
+
+/// Feeds an aggregation with a scan's pages, for as long as the client is there.
+struct folding {
+    caller_ptr client;
+    region_id region{};
+    std::shared_ptr<aggregation> folded;
+    callback<endpoint_answer> reply;
+
+    void ask(scan_request request) const {
+        request.region = region;
+        request.principal = client->principal;
+        client->gateway->node().execute(std::move(request), *this);
+    }
+
+    void operator()(const result<scan_page>& page) const {
+        const auto added = attempt([&] {
+            folded->add(page.value().rows);
+            if (!client->link->is_open()) {
+                throw error(error_code::connection_lost, "the client has gone");
+            }
+            return done{};
+        });
+        const bool more = page.ok() && page.value().progress == scan_progress::more;
+        if (added.ok() && more) {
+            ask({.scanner = page.value().scanner});
+            return;
+        }
+        if (more) {
+            client->gateway->node().execute(scan_request{.region = region,
+                                                         .scanner = page.value().scanner,
+                                                         .max_rows = 0,
+                                                         .close = true,
+                                                         .principal = client->principal},
+                                            [](const result<scan_page>&) {});
+        }
+        reply(added.ok() ? result<endpoint_answer>(folded->answer()) : added.error());
+    }
+};
+
+void aggregate_region(const caller_ptr& client, region_id region, aggregation_call asked,
+                      callback<endpoint_answer> reply) {
+    if (is_system_region(region)) {
+        throw error(error_code::unsupported, "the system tables cannot be aggregated; scan them");
+    }
+    if (asked.aggregation) {
+        folding{client, region, std::move(asked.aggregation), std::move(reply)}.ask(
+            {.open = std::make_shared<scan>(std::move(asked.scan))});
+        return;
+    }
+    const auto counted = std::make_shared<aggregate>(aggregate{std::move(asked.scan)});
+    client->gateway->node().execute(
+        aggregate_request{region, counted, client->principal},
+        [reply = std::move(reply)](const result<aggregate_totals>& totals) {
+            reply(attempt([&] { return encode_row_count(totals.value().rows); }));
+        });
+}
+
+} // namespace
+
+void run_endpoint(const caller_ptr& client, const named_region& region, const endpoint_call& asked,
+                  callback<endpoint_answer> reply) {
+    std::string_view service = asked.service;
+    if (constexpr std::string_view package = "hbase.pb."; service.starts_with(package)) {
+        service.remove_prefix(package.size());
+    }
+    if (service == "MultiRowMutationService" && asked.method == "MutateRows") {
+        mutate_rows(client, region, decoding([&] { return decode_mutate_rows(asked.request); }),
+                    std::move(reply));
+    } else if (service == "AggregateService") {
+        aggregate_region(client, region.descriptor->id, decoding([&] {
+                             return decode_aggregation_call(asked.method, asked.request);
+                         }),
+                         std::move(reply));
+    } else {
+        throw java_exception(exceptions::unknown_protocol,
+                             "Troupe cannot load Java classes, and has no endpoint " +
+                                 quote(std::string(service).append(".").append(asked.method)));
+    }
+}
+
+void serve_endpoint(const caller_ptr& client, const call& asked, const directory& names) {
+    const named_region& region = names.open_region(decode_region(find_bytes(asked.message, 1)));
+    const std::size_t admitted = size_of(asked);
+    run_endpoint(client, region, decode_endpoint_call(find_bytes(asked.message, 2)),
+                 [client, id = asked.id, name = region.name,
+                  admitted](const result<endpoint_answer>& reply) {
+                     client->link->release(admitted);
+                     if (reply.ok()) {
+                         client->respond(id, encode_endpoint_response(name, reply.value()));
+                     } else {
+                         client->fail(id, reply.error());
+                     }
+                 });
+    client->link->admit(admitted);
+}
+
+} // namespace troupe::hbase

@@ -1,0 +1,103 @@
+#include "actors/gateway/hbase/gateway.hpp"
+
+#include <array>
+#include <charconv>
+#include <climits>
+
+#include <unistd.h>
+
+#include "actors/gateway/hbase/calls.hpp"
+#include "actors/gateway/hbase/rpc_session.hpp"
+#include "actors/gateway/zookeeper/session.hpp"
+#include "protocol/model/wall_clock.hpp"
+
+namespace troupe {
+namespace {
+
+std::string name_for(const std::string& address) {
+    if (address != "0.0.0.0" && address != "::") {
+        return address;
+    }
+    std::array<char, HOST_NAME_MAX + 1> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
+hbase::server_name advertised(const hbase_options& options) {
+    hbase::server_name server{options.advertise, options.rpc_port, wall_clock()};
+    if (server.host.empty()) {
+        server.host = name_for(options.address);
+        return server;
+    }
+    bool valid = true;
+    if (const std::size_t colon = server.host.find(':'); colon != std::string::npos) {
+        const std::string_view port = std::string_view(options.advertise).substr(colon + 1);
+        const auto [end, fault] = std::from_chars(port.begin(), port.end(), server.port);
+        valid = fault == std::errc{} && end == port.end() && server.port != 0;
+        server.host.resize(colon);
+    }
+    const auto in_host_name = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || letter == '.' || letter == '-' || letter == '_';
+    };
+    if (!valid || server.host.empty() || !std::ranges::all_of(server.host, in_host_name)) {
+        throw error(error_code::invalid_argument,
+                    "cannot advertise " + quote(options.advertise) +
+                        "; give a host name or an IPv4 address, as HOST or HOST:PORT");
+    }
+    return server;
+}
+
+void expire_scanners_from_now_on(const std::shared_ptr<hbase::gateway_state>& state) {
+    state->loop().after(state->shared().scanners.lease() / 4, [weak = std::weak_ptr(state)] {
+        if (const auto alive = weak.lock(); alive && !alive->is_stopped()) {
+            hbase::expire_scanners(*alive);
+            expire_scanners_from_now_on(alive);
+        }
+    });
+}
+
+} // namespace
+
+hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
+                             const std::function<service&(event_loop&)>& service_of)
+    : loops_(loops) {
+    const auto shared =
+        std::make_shared<hbase::shared_state>(advertised(options), options.scanner_lease);
+    for (std::size_t index = 0; index < loops.size(); ++index) {
+        event_loop& loop = loops.loop(index);
+        run_and_wait(loop, [&] {
+            states_.push_back(
+                std::make_shared<hbase::gateway_state>(loop, service_of(loop), shared));
+        });
+    }
+    rpc_ = std::make_unique<listener>(
+        loops, listener_options{options.address, options.rpc_port, options.connections},
+        [states = states_](connection_ptr link) {
+            const auto& state = states[link->loop().index()];
+            return hbase::make_rpc_session(std::move(link), state);
+        });
+    zookeeper_ = std::make_unique<listener>(
+        loops, listener_options{options.address, options.zookeeper_port, options.connections},
+        [states = states_](connection_ptr link) {
+            const auto& state = states[link->loop().index()];
+            return hbase::make_zookeeper_session(std::move(link),
+                                                 [state] { return state->names(); });
+        });
+    run_and_wait(loops.loop(0), [this] { expire_scanners_from_now_on(states_.front()); });
+}
+
+hbase_gateway::~hbase_gateway() {
+    zookeeper_.reset();
+    rpc_.reset();
+    run_and_wait(loops_.loop(0), [this] { states_.front()->stop(); });
+}
+
+std::uint16_t hbase_gateway::rpc_port() const {
+    return rpc_->port();
+}
+
+std::uint16_t hbase_gateway::zookeeper_port() const {
+    return zookeeper_->port();
+}
+
+} // namespace troupe

@@ -1,0 +1,56 @@
+// Serves HBase's clients: its RPC on one port, and the ZooKeeper face on another.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "actors/node/service.hpp"
+#include "actors/runtime/listener.hpp"
+
+namespace troupe {
+
+namespace hbase {
+class gateway_state;
+}
+
+inline constexpr std::uint16_t hbase_rpc_port = 16'000;
+inline constexpr std::uint16_t hbase_zookeeper_port = 2'181;
+
+struct hbase_options {
+    std::string address = "127.0.0.1";
+    std::uint16_t rpc_port = hbase_rpc_port;
+    std::uint16_t zookeeper_port = hbase_zookeeper_port;
+    connection_options connections;
+
+    /// `HOST` or `HOST:PORT`, where clients are told to find the RPC port. If it is empty they are
+    /// told `address`, or the machine's name if that is every address.
+    std::string advertise;
+
+    /// A scanner that is not asked for this long is closed.
+    std::chrono::milliseconds scanner_lease{60'000};
+};
+
+/// Serves until it is destroyed. Made and destroyed off the loops, while they run.
+class hbase_gateway {
+public:
+    /// `service_of` is called on the loop that it is given. Throws `error` if a port cannot be had
+    /// or `advertise` is malformed.
+    hbase_gateway(runtime& loops, const hbase_options& options,
+                  const std::function<service&(event_loop&)>& service_of);
+    ~hbase_gateway();
+
+    std::uint16_t rpc_port() const;
+    std::uint16_t zookeeper_port() const;
+
+private:
+    runtime& loops_;
+    std::vector<std::shared_ptr<hbase::gateway_state>> states_; ///< One for each loop.
+    std::unique_ptr<listener> rpc_;
+    std::unique_ptr<listener> zookeeper_;
+};
+
+} // namespace troupe

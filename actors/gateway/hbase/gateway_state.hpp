@@ -1,0 +1,67 @@
+// What the connections of one loop share, and what all loops do. A client may go on with a scanner,
+// or ask after a procedure, on any of its connections.
+#pragma once
+
+#include <memory>
+
+#include "actors/gateway/hbase/procedure_table.hpp"
+#include "actors/gateway/hbase/scanner_table.hpp"
+#include "actors/node/service.hpp"
+#include "actors/runtime/event_loop.hpp"
+#include "protocol/hbase/system_rows.hpp"
+
+namespace troupe::hbase {
+
+struct shared_state {
+    shared_state(server_name name, std::chrono::milliseconds scanner_lease)
+        : server(std::move(name)), scanners(server.started, scanner_lease),
+          procedures(server.started) {}
+
+    const server_name server;
+    scanner_table scanners;
+    procedure_table procedures;
+};
+
+class gateway_state {
+public:
+    gateway_state(event_loop& loop, service& node, std::shared_ptr<shared_state> shared)
+        : loop_(loop), node_(node), shared_(std::move(shared)) {}
+
+    event_loop& loop() const {
+        return loop_;
+    }
+
+    service& node() const {
+        return node_;
+    }
+
+    shared_state& shared() const {
+        return *shared_;
+    }
+
+    /// Of the newest catalog. The next call may replace it.
+    const directory_ptr& names();
+
+    std::shared_ptr<const system_rows> rows_of(region_id system_region);
+
+    /// As the node's, but also for the system tables.
+    void execute(batch_request request, callback<batch_reply> reply);
+
+    void stop() {
+        stopped_ = true;
+    }
+
+    bool is_stopped() const {
+        return stopped_;
+    }
+
+private:
+    event_loop& loop_;
+    service& node_;
+    std::shared_ptr<shared_state> shared_;
+    directory_ptr names_;
+    std::shared_ptr<const system_rows> meta_rows_;
+    bool stopped_ = false;
+};
+
+} // namespace troupe::hbase

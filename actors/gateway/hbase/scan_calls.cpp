@@ -1,0 +1,192 @@
+// Scan, and the old Get of the closest row before, which is a short scan.
+#include <algorithm>
+
+#include "actors/gateway/hbase/calls.hpp"
+#include "actors/gateway/hbase/system_scan.hpp"
+
+namespace troupe::hbase {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// HBase's own cap on a page.
+constexpr std::uint64_t max_page_bytes = 100 << 20;
+
+/// What a page counts for against the budget. The Java client asks for this much by default.
+constexpr std::uint64_t usual_page_bytes = 2 << 20;
+
+/// A client that knows no heartbeats would take an empty page for the end of the region.
+constexpr std::chrono::milliseconds no_time_limit = 24h;
+
+/// Asks the region, or reads a system table at once.
+void fetch_page(gateway_state& gateway, open_scanner& scanner, scan_request request,
+                callback<scan_page> reply) {
+    if (!is_system_region(scanner.region)) [[likely]] {
+        request.region = scanner.region;
+        request.scanner = scanner.in_region;
+        gateway.node().execute(std::move(request), std::move(reply));
+        return;
+    }
+    reply(attempt([&] {
+        if (request.open) {
+            scanner.of_system_table =
+                std::make_shared<system_scan>(gateway.rows_of(scanner.region), *request.open);
+        }
+        return scanner.of_system_table->next_page(request.max_rows, request.max_bytes);
+    }));
+}
+
+void count_rows_to_limit(open_scanner& scanner, const row_list& rows) {
+    if (scanner.rows_to_limit == unlimited) {
+        return;
+    }
+    for (const row_view& row : rows) {
+        scanner.rows_to_limit -= row.key == scanner.unfinished_row ? 0 : 1;
+        scanner.unfinished_row = row.partial ? row.key : "";
+    }
+}
+
+/// As in HBase, a filter that has had enough ends the whole scan only on a page without rows, since
+/// old clients drop the rows of a last page. Otherwise it starts afresh in the next region.
+bool ends_whole_scan(const open_scanner& scanner, const scan_page& page) {
+    return page.progress == scan_progress::scan_ended &&
+           (page.rows.empty() || scanner.rows_to_limit == 0);
+}
+
+struct page_call {
+    caller_ptr client;
+    scanner_ptr scanner;
+    call_id id = 0;
+    bool close = false;
+    bool wants_metrics = false;
+    std::size_t admitted = 0;
+
+    void operator()(const result<scan_page>& reply) const {
+        client->link->release(admitted);
+        scanner_table& scanners = client->gateway->shared().scanners;
+        if (!reply.ok()) {
+            scanners.remove(scanner->id);
+            client->fail(id, reply.error());
+            return;
+        }
+        const scan_page& page = reply.value();
+        scanner->in_region = page.scanner;
+        count_rows_to_limit(*scanner, page.rows);
+        scan_answer answer{.lease = scanners.lease(),
+                           .more_results = !ends_whole_scan(*scanner, page),
+                           .wants_cursor = scanner->wants_cursor,
+                           .wants_metrics = wants_metrics};
+        answer.scanner = keep_or_forget(scanners, close || page.progress != scan_progress::more);
+        client->writer.write_scan(client->link->output(), id, page, answer);
+    }
+
+    /// Returns its id. A scanner that has ended is forgotten like any other that is closed: should
+    /// the last answer be lost, its retry is then told to open a new one.
+    std::uint64_t keep_or_forget(scanner_table& scanners, bool ended) const {
+        if (!ended) {
+            scanners.check_in(scanner);
+        } else if (scanner->id == 0) {
+            return scanners.ended_id();
+        } else {
+            scanners.remove(scanner->id);
+        }
+        return scanner->id;
+    }
+};
+
+scanner_ptr open(const scan_call& asked, const directory& names, scan_request& request) {
+    const region_id region = names.open_region(asked.region).descriptor->id;
+    decoded_scan decoded = decode_scan(*asked.scan);
+    decoded.scan.limit = asked.limit;
+    // A "small" scan closes with its first page and goes on after that page's last row.
+    decoded.scan.allow_partial = asked.handles_partials && !asked.close;
+    request.open = std::make_shared<scan>(std::move(decoded.scan));
+    return std::make_shared<open_scanner>(open_scanner{
+        .region = region,
+        .max_bytes = decoded.max_result_size == 0
+                         ? max_page_bytes
+                         : std::min(decoded.max_result_size, max_page_bytes),
+        .wants_cursor = decoded.wants_cursor,
+        .next_call = asked.call_number ? *asked.call_number + 1 : 0,
+        .rows_to_limit = asked.limit,
+    });
+}
+
+/// Half of what the client will wait, so that a heartbeat reaches it in time.
+std::chrono::milliseconds time_limit(const call& asked, const scan_call& scanning,
+                                     std::chrono::milliseconds lease) {
+    if (!scanning.handles_heartbeats || !scanning.handles_partials || scanning.close) {
+        return no_time_limit;
+    }
+    return std::max((asked.timeout > 0ms ? std::min(asked.timeout, lease) : lease) / 2, 10ms);
+}
+
+} // namespace
+
+void serve_scan(const caller_ptr& client, const call& asked, const directory& names) {
+    scanner_table& scanners = client->gateway->shared().scanners;
+    const scan_call scanning = decode_scan_call(asked.message);
+    scan_request request{.max_rows = scanning.rows,
+                         .max_time = time_limit(asked, scanning, scanners.lease()),
+                         .close = scanning.close,
+                         .principal = client->principal};
+    scanner_ptr scanner;
+    if (scanning.scanner) {
+        scanner = scanners.check_out(*scanning.scanner, scanning.call_number,
+                                     scanning.close && scanning.rows == 0);
+    } else {
+        scanners.require_room();
+        scanner = open(scanning, names, request);
+    }
+    if (!scanner) {
+        client->writer.write_scan(client->link->output(), asked.id,
+                                  {.progress = scan_progress::region_ended},
+                                  {.scanner = *scanning.scanner});
+        return;
+    }
+    request.max_bytes = scanner->max_bytes;
+    const std::size_t admitted = size_of(asked) + std::min(request.max_bytes, usual_page_bytes);
+    client->link->admit(admitted);
+    fetch_page(
+        *client->gateway, *scanner, std::move(request),
+        page_call{client, scanner, asked.id, scanning.close, scanning.wants_metrics, admitted});
+}
+
+void serve_closest_row(const caller_ptr& client, call_id id, region_id region, get asked) {
+    if (asked.row.empty()) {
+        throw error(error_code::invalid_argument, "a row key cannot be empty");
+    }
+    const std::size_t admitted = sizeof(scan) + asked.row.size();
+    const scan backwards{
+        .start = std::move(asked.row), .reversed = true, .query = *asked.query, .limit = 1};
+    const auto answer = [client, id, admitted](const result<scan_page>& reply) {
+        client->link->release(admitted);
+        if (!reply.ok()) {
+            client->fail(id, reply.error());
+            return;
+        }
+        const row_view row = reply.value().rows.empty() ? row_view{} : reply.value().rows.back();
+        const outcome found{!row.cells.empty(), cell_list(row.cells)};
+        client->writer.write_get(client->link->output(), id, {answer_kind::cells, row.key, &found});
+    };
+    open_scanner scanner{.region = region};
+    client->link->admit(admitted);
+    fetch_page(*client->gateway, scanner,
+               {.open = std::make_shared<scan>(backwards),
+                .max_rows = 1,
+                .max_time = no_time_limit,
+                .close = true,
+                .principal = client->principal},
+               answer);
+}
+
+void expire_scanners(gateway_state& gateway) {
+    for (const scanner_ptr& scanner :
+         gateway.shared().scanners.take_expired(std::chrono::steady_clock::now())) {
+        fetch_page(gateway, *scanner,
+                   {.max_rows = 0, .close = true, .principal = std::make_shared<principal>()},
+                   [](const result<scan_page>&) {});
+    }
+}
+
+} // namespace troupe::hbase

@@ -1,0 +1,79 @@
+#include "actors/gateway/hbase/scanner_table.hpp"
+
+#include <fmt/core.h>
+
+#include "protocol/model/error.hpp"
+
+namespace troupe::hbase {
+
+// Kept scanners have even ids, and those that ended at once odd ones.
+scanner_table::scanner_table(stamp started, std::chrono::milliseconds lease)
+    : lease_(lease), last_id_(static_cast<std::uint64_t>(raw(started)) << 20) {}
+
+std::uint64_t scanner_table::ended_id() {
+    return (last_id_ += 2) + 1;
+}
+
+void scanner_table::require_room() const {
+    if (size_ >= max_scanners) {
+        throw error(error_code::busy,
+                    fmt::format("{} scanners are open; close some, or try again", max_scanners));
+    }
+}
+
+void scanner_table::check_in(const scanner_ptr& scanner) {
+    if (scanner->id == 0) {
+        scanner->id = last_id_ += 2;
+    }
+    const std::scoped_lock lock(mutex_);
+    entries_[scanner->id] = {scanner, std::chrono::steady_clock::now() + lease_};
+    size_ = entries_.size();
+}
+
+scanner_ptr scanner_table::check_out(std::uint64_t id, std::optional<std::uint64_t> call_number,
+                                     bool closing) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = entries_.find(id);
+    if (found == entries_.end()) {
+        if (closing || id % 2 == 1) {
+            return nullptr;
+        }
+        throw error(error_code::unknown_scanner,
+                    fmt::format("scanner {} is closed, or was left unasked for over {} ms; open it "
+                                "again",
+                                id, lease_.count()));
+    }
+    scanner_ptr& scanner = found->second.scanner;
+    if (closing && !scanner) {
+        return nullptr; // Its lease will end it.
+    }
+    if (!scanner || (call_number && *call_number != scanner->next_call)) {
+        throw error(error_code::scanner_out_of_order,
+                    fmt::format("an answer of scanner {} was lost; open it again", id));
+    }
+    scanner->next_call += call_number ? 1 : 0;
+    return std::exchange(scanner, nullptr);
+}
+
+void scanner_table::remove(std::uint64_t id) {
+    const std::scoped_lock lock(mutex_);
+    entries_.erase(id);
+    size_ = entries_.size();
+}
+
+std::vector<scanner_ptr> scanner_table::take_expired(time_point now) {
+    std::vector<scanner_ptr> expired;
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(entries_, [&](const auto& held) {
+        const auto& [scanner, expires] = held.second;
+        if (!scanner || expires > now) {
+            return false;
+        }
+        expired.push_back(scanner);
+        return true;
+    });
+    size_ = entries_.size();
+    return expired;
+}
+
+} // namespace troupe::hbase

@@ -1,0 +1,80 @@
+#include "protocol/hbase/admin_call.hpp"
+
+#include <fmt/core.h>
+
+#include "protocol/hbase/admin_methods.hpp"
+
+namespace troupe::hbase {
+namespace {
+
+/// Parsed messages take many times their size. This holds the split keys of the largest table.
+constexpr std::size_t max_admin_message_size = 16 << 20;
+
+} // namespace
+
+admin_plan plan_admin_call(const admin_call& call) {
+    for (const auto methods :
+         {cluster_methods(), table_methods(), region_methods(), snapshot_methods()}) {
+        for (const admin_method& method : methods) {
+            if (method.name != call.method || method.service != call.service) {
+                continue;
+            }
+            if (call.message.size() > max_admin_message_size) {
+                throw error(error_code::too_large,
+                            fmt::format("a {} call may have at most {} bytes", method.name,
+                                        max_admin_message_size));
+            }
+            return decoding([&] { return method.plan(call); });
+        }
+    }
+    throw error(error_code::unsupported,
+                "Troupe does not serve the call " +
+                    quote(fmt::format("{}.{}", call.service, call.method)));
+}
+
+std::string encode_cluster_id(const directory& names) {
+    return encode_item(names.catalog().cluster_id);
+}
+
+admin_plan answered(std::string response) {
+    return {.respond = [response = std::move(response)](const admin_outcome&) { return response; }};
+}
+
+admin_plan awaited(admin_request request) {
+    admin_plan plan = answered("");
+    plan.requests.push_back(std::move(request));
+    return plan;
+}
+
+admin_plan as_procedure(const admin_call& call, std::uint32_t nonce_field, admin_request request) {
+    admin_plan plan = awaited(std::move(request));
+    plan.respond = [](const admin_outcome& outcome) { return encode_number(outcome.procedure); };
+    plan.completion = completion::procedure;
+    plan.nonce = {.group = find_number(call.message, nonce_field),
+                  .value = find_number(call.message, nonce_field + 1)};
+    return plan;
+}
+
+admin_plan from_status(std::function<std::string(const node_status&)> respond) {
+    admin_plan plan = awaited(admin::read_status{});
+    plan.respond = [respond = std::move(respond)](const admin_outcome& outcome) {
+        return respond(std::get<node_status>(outcome.replies.front()));
+    };
+    return plan;
+}
+
+void skip_for_system_region(admin_plan& plan, const named_region& region) {
+    if (is_system_region(region.descriptor->id)) {
+        plan.requests.clear();
+    }
+}
+
+void check_family(const table_entry& table, std::string_view family) {
+    if (table.schema->find_family(family) == nullptr) {
+        throw error(error_code::family_not_found,
+                    fmt::format("table {} has no family {}", quote(table.schema->name.text()),
+                                quote(family)));
+    }
+}
+
+} // namespace troupe::hbase

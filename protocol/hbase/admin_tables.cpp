@@ -1,0 +1,228 @@
+// The master's calls on tables, families and namespaces.
+#include <array>
+
+#include "protocol/hbase/admin_methods.hpp"
+
+namespace troupe::hbase {
+namespace {
+
+using table_list = std::vector<const named_table*>;
+
+table_name table_of(const admin_call& call) {
+    return from_message(subject<pb::TableName>(call));
+}
+
+template <class Request>
+admin_plan change_table(const admin_call& call) {
+    return as_procedure(call, 2, Request{table_of(call)});
+}
+
+template <class Request>
+admin_plan change_family(const admin_call& call) {
+    const auto family = parse_message<pb::FamilySchema>(find_bytes(call.message, 2));
+    return as_procedure(call, 3, Request{table_of(call), from_message(family)});
+}
+
+admin_plan drop_family(const admin_call& call) {
+    return as_procedure(
+        call, 3, admin::drop_family{table_of(call), std::string(find_bytes(call.message, 2))});
+}
+
+admin_plan create_table(const admin_call& call) {
+    const auto request = parse_message<pb::CreateTable>(call.message);
+    return as_procedure(
+        call, 3,
+        admin::create_table{from_message(request.schema()),
+                            {request.split_keys().begin(), request.split_keys().end()}});
+}
+
+admin_plan alter_table(const admin_call& call) {
+    table_schema schema = from_message(parse_message<pb::TableSchema>(find_bytes(call.message, 2)));
+    if (schema.name != table_of(call)) {
+        throw error(error_code::invalid_argument,
+                    "a table cannot be renamed by altering it; clone a snapshot of it");
+    }
+    return as_procedure(call, 3, admin::alter_table{std::move(schema)});
+}
+
+admin_plan truncate_table(const admin_call& call) {
+    const bool keep_splits = parse_message<pb::TruncateTable>(call.message).keep_splits();
+    return as_procedure(call, 3, admin::truncate_table{table_of(call), keep_splits});
+}
+
+admin_plan flush_table(const admin_call& call) {
+    const auto request = parse_message<pb::FlushTable>(call.message);
+    const std::vector families(request.families().begin(), request.families().end());
+    admin_plan plan = as_procedure(call, 3, {});
+    plan.requests = plan_table_flush(call.names->table(table_of(call)), families).requests;
+    return plan;
+}
+
+admin_plan table_state(const admin_call& call) {
+    return answered(encode_item(encode_table_state(*call.names->table(table_of(call)).entry)));
+}
+
+/// An alteration has reached every region by the time that it is answered.
+admin_plan alter_status(const admin_call& call) {
+    pb::AlterStatus status;
+    status.set_regions_left(0);
+    status.set_regions(call.names->table(table_of(call)).regions.size());
+    return answered(status.SerializeAsString());
+}
+
+const attribute_map& namespace_properties(const admin_call& call, std::string_view name) {
+    const auto found = call.names->catalog().namespaces.find(name);
+    if (found == call.names->catalog().namespaces.end()) {
+        throw error(error_code::namespace_not_found,
+                    "namespace " + quote(name) + " does not exist");
+    }
+    return found->second;
+}
+
+/// Of one namespace, or of all if `name_space` is empty.
+table_list tables_in(const admin_call& call, std::string_view name_space, bool include_system) {
+    if (!name_space.empty()) {
+        namespace_properties(call, name_space);
+    }
+    table_list tables;
+    for (const auto& [text, table] : call.names->tables()) {
+        const std::string& own = table->entry->schema->name.name_space;
+        if ((name_space.empty() || own == name_space) && (include_system || own != "hbase")) {
+            tables.push_back(table.get());
+        }
+    }
+    return tables;
+}
+
+void keep_matching(const admin_call& call, const std::string& pattern, table_list& tables) {
+    const auto matches = call.compile_pattern(pattern);
+    std::erase_if(tables, [&matches](const named_table* table) {
+        const table_name& name = table->entry->schema->name;
+        return !matches(table->name) && !matches(name.name_space + ":" + name.qualifier);
+    });
+}
+
+table_list select_for_descriptors(const admin_call& call) {
+    const auto request = parse_message<pb::ListDescriptors>(call.message);
+    table_list tables;
+    if (request.tables().empty()) {
+        tables = tables_in(call, request.name_space(), request.include_system());
+    }
+    for (const pb::TableName& name : request.tables()) {
+        const named_table* table = call.names->find_table(from_message(name).text());
+        if (table != nullptr && std::ranges::find(tables, table) == tables.end()) {
+            tables.push_back(table);
+        }
+    }
+    if (request.has_regex()) {
+        keep_matching(call, request.regex(), tables);
+    }
+    return tables;
+}
+
+table_list select_for_names(const admin_call& call) {
+    const auto request = parse_message<pb::ListNames>(call.message);
+    table_list tables = tables_in(call, request.name_space(), request.include_system());
+    if (request.has_regex()) {
+        keep_matching(call, request.regex(), tables);
+    }
+    return tables;
+}
+
+table_list select_by_namespace(const admin_call& call) {
+    return tables_in(call, find_bytes(call.message, 1), true);
+}
+
+table_list select_by_state(const admin_call& call) {
+    table_list tables = tables_in(call, "", false);
+    std::erase_if(tables, [enabled = number_in(call) != 0](const named_table* table) {
+        return table->entry->enabled != enabled;
+    });
+    return tables;
+}
+
+template <table_list (*Select)(const admin_call&)>
+admin_plan list_descriptors(const admin_call& call) {
+    pb::Items response;
+    for (const named_table* table : Select(call)) {
+        response.add_item(to_message(*table->entry->schema).SerializeAsString());
+    }
+    return answered(response.SerializeAsString());
+}
+
+template <table_list (*Select)(const admin_call&)>
+admin_plan list_names(const admin_call& call) {
+    pb::Items response;
+    for (const named_table* table : Select(call)) {
+        response.add_item(to_message(table->entry->schema->name).SerializeAsString());
+    }
+    return answered(response.SerializeAsString());
+}
+
+template <class Request>
+admin_plan change_namespace(const admin_call& call) {
+    const auto given = subject<pb::Namespace>(call);
+    return as_procedure(call, 2, Request{given.name(), from_message(given.properties())});
+}
+
+admin_plan drop_namespace(const admin_call& call) {
+    return as_procedure(call, 2, admin::drop_namespace{std::string(find_bytes(call.message, 1))});
+}
+
+admin_plan describe_namespace(const admin_call& call) {
+    const std::string name(find_bytes(call.message, 1));
+    return answered(encode_item(encode_namespace(name, namespace_properties(call, name))));
+}
+
+template <bool Described>
+admin_plan list_namespaces(const admin_call& call) {
+    pb::Items response;
+    for (const auto& [name, properties] : call.names->catalog().namespaces) {
+        response.add_item(Described ? encode_namespace(name, properties) : name);
+    }
+    return answered(response.SerializeAsString());
+}
+
+constexpr auto methods = std::to_array<admin_method>({
+    {master_service, "CreateTable", create_table},
+    {master_service, "ModifyTable", alter_table},
+    {master_service, "EnableTable", change_table<admin::enable_table>},
+    {master_service, "DisableTable", change_table<admin::disable_table>},
+    {master_service, "DeleteTable", change_table<admin::drop_table>},
+    {master_service, "truncateTable", truncate_table},
+    {master_service, "FlushTable", flush_table},
+    {master_service, "AddColumn", change_family<admin::add_family>},
+    {master_service, "ModifyColumn", change_family<admin::alter_family>},
+    {master_service, "DeleteColumn", drop_family},
+    {master_service, "GetTableState", table_state},
+    {master_service, "GetSchemaAlterStatus", alter_status},
+    {master_service, "GetTableDescriptors", list_descriptors<select_for_descriptors>},
+    {master_service, "ListTableDescriptorsByNamespace", list_descriptors<select_by_namespace>},
+    {master_service, "ListTableDescriptorsByState", list_descriptors<select_by_state>},
+    {master_service, "GetTableNames", list_names<select_for_names>},
+    {master_service, "ListTableNamesByNamespace", list_names<select_by_namespace>},
+    {master_service, "ListTableNamesByState", list_names<select_by_state>},
+    {master_service, "CreateNamespace", change_namespace<admin::create_namespace>},
+    {master_service, "ModifyNamespace", change_namespace<admin::alter_namespace>},
+    {master_service, "DeleteNamespace", drop_namespace},
+    {master_service, "GetNamespaceDescriptor", describe_namespace},
+    {master_service, "ListNamespaceDescriptors", list_namespaces<true>},
+    {master_service, "ListNamespaces", list_namespaces<false>},
+});
+
+} // namespace
+
+std::span<const admin_method> table_methods() {
+    return methods;
+}
+
+admin_plan plan_table_flush(const named_table& table, std::span<const std::string> families) {
+    for (const std::string& family : families) {
+        check_family(*table.entry, family);
+    }
+    admin_plan plan = awaited(admin::flush{{table.entry->schema->name}});
+    skip_for_system_region(plan, table.regions.front());
+    return plan;
+}
+
+} // namespace troupe::hbase

@@ -1,0 +1,107 @@
+#include "protocol/hbase/system_rows.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "protocol/hbase/descriptors.hpp"
+#include "protocol/hbase/wire.hpp"
+
+namespace troupe::hbase {
+namespace {
+
+/// An absent part sorts before an empty one.
+struct meta_key {
+    std::string_view table;
+    std::optional<std::string_view> start;
+    std::optional<std::string_view> created;
+
+    auto operator<=>(const meta_key&) const = default;
+};
+
+meta_key divide(std::string_view key) {
+    const std::size_t first = key.find(',');
+    if (first == std::string_view::npos) {
+        return {key};
+    }
+    const std::size_t last = key.rfind(',');
+    if (last == first) {
+        return {key.substr(0, first), key.substr(first + 1)};
+    }
+    return {key.substr(0, first), key.substr(first + 1, last - first - 1), key.substr(last + 1)};
+}
+
+cell_list region_cells(const named_region& region, const server_name& server) {
+    cell_list cells;
+    const auto add = [&cells](std::string_view qualifier, std::string_view value) {
+        cells.add({"info", qualifier, value, stamp{0}});
+    };
+    add("regioninfo", std::string(protobuf_magic) + to_message(region).SerializeAsString());
+    add("seqnumDuringOpen", encode_counter(raw(region.descriptor->epoch)));
+    add("server", fmt::format("{}:{}", server.host, server.port));
+    add("serverstartcode", encode_counter(raw(server.started)));
+    add("sn", fmt::format("{},{},{}", server.host, server.port, raw(server.started)));
+    add("state", region.is_open() ? "OPEN" : "CLOSED");
+    return cells;
+}
+
+} // namespace
+
+std::strong_ordering compare_meta_keys(std::string_view left, std::string_view right) {
+    return divide(left) <=> divide(right);
+}
+
+system_rows::system_rows(directory_ptr source, region_id region)
+    : source_(std::move(source)), is_meta_(region == meta_region),
+      table_(source_->table({"hbase", is_meta_ ? "meta" : "namespace"}).entry.get()) {
+    if (!is_meta_) {
+        for (const auto& [name, properties] : source_->catalog().namespaces) {
+            rows_.push_back({name});
+        }
+        return;
+    }
+    for (const auto& [name, table] : source_->tables()) {
+        if (table->entry.get() == table_) {
+            continue;
+        }
+        rows_.push_back({name, table->entry.get()});
+        for (const named_region& named : table->regions) {
+            rows_.push_back({named.name, named.table, &named});
+        }
+    }
+}
+
+std::size_t system_rows::position_of(std::string_view key, bool after) const {
+    const auto precedes = [&](const row& candidate) {
+        const auto order = is_meta_ ? compare_meta_keys(candidate.key, key) : candidate.key <=> key;
+        return after ? std::is_lteq(order) : std::is_lt(order);
+    };
+    return std::ranges::partition_point(rows_, precedes) - rows_.begin();
+}
+
+system_rows::interval system_rows::select(const scan& bounds) const {
+    const std::string& low = bounds.reversed ? bounds.stop : bounds.start;
+    const std::string& high = bounds.reversed ? bounds.start : bounds.stop;
+    const bool include_low = bounds.reversed ? bounds.include_stop : bounds.include_start;
+    const bool include_high = bounds.reversed ? bounds.include_start : bounds.include_stop;
+    const std::size_t first = position_of(low, !include_low);
+    return {first, high.empty() ? rows_.size() : std::max(first, position_of(high, include_high))};
+}
+
+cell_list system_rows::cells(std::size_t position) const {
+    const row& made = rows_[position];
+    if (made.region != nullptr) {
+        return region_cells(*made.region, source_->server());
+    }
+    cell_list cells;
+    if (made.table != nullptr) {
+        cells.add({"table", "state", encode_table_state(*made.table), stamp{0}});
+    } else {
+        const auto& [name, properties] = *source_->catalog().namespaces.find(made.key);
+        cells.add({"info", "d", encode_namespace(name, properties), stamp{0}});
+    }
+    return cells;
+}
+
+} // namespace troupe::hbase

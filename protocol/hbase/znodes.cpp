@@ -1,0 +1,86 @@
+#include "protocol/hbase/znodes.hpp"
+
+#include <fmt/core.h>
+
+#include "protocol/hbase/descriptors.hpp"
+#include "protocol/hbase/wire.hpp"
+
+namespace troupe::hbase {
+namespace {
+
+/// A message comes after a mark, the name of its writer, and protobuf's own mark.
+znode holding(const std::string& message) {
+    constexpr std::string_view writer = "troupe";
+    std::string data = "\xff";
+    append_big_endian<std::uint32_t>(data, writer.size());
+    data.append(writer).append(protobuf_magic).append(message);
+    return {data};
+}
+
+znode server_znode(const server_name& server, bool of_meta) {
+    constexpr std::uint32_t open = 3;
+    pb::ServerZnode message;
+    *message.mutable_server() = to_message(server);
+    message.set_rpc_version(0);
+    if (of_meta) {
+        message.set_region_state(open);
+    }
+    return holding(message.SerializeAsString());
+}
+
+/// Clients before 2.0 read a table's state here.
+std::optional<znode> find_table_znode(const directory& names, std::string_view table) {
+    const named_table* found = names.find_table(table);
+    return found != nullptr ? std::optional(holding(encode_table_state(*found->entry)))
+                            : std::nullopt;
+}
+
+std::optional<znode> find_below_parent(const directory& names, std::string_view path) {
+    const server_name& server = names.server();
+    const std::string listed =
+        fmt::format("{},{},{}", server.host, server.port, raw(server.started));
+    if (path.empty()) {
+        return znode{.children = {"backup-masters", "hbaseid", "master", "meta-region-server", "rs",
+                                  "running", "table"}};
+    }
+    if (path == "/hbaseid") {
+        return holding(encode_item(names.catalog().cluster_id));
+    }
+    if (path == "/master" || path == "/meta-region-server") {
+        return server_znode(server, path != "/master");
+    }
+    if (path == "/running") {
+        return holding(encode_item(std::to_string(raw(server.started))));
+    }
+    if (path == "/rs") {
+        return znode{.children = {listed}};
+    }
+    if (path == "/backup-masters" || path == "/rs/" + listed) {
+        return znode{};
+    }
+    if (path == "/table") {
+        znode tables;
+        for (const auto& [name, table] : names.tables()) {
+            tables.children.emplace_back(name);
+        }
+        return tables;
+    }
+    constexpr std::string_view tables = "/table/";
+    return path.starts_with(tables) ? find_table_znode(names, path.substr(tables.size()))
+                                    : std::nullopt;
+}
+
+} // namespace
+
+std::optional<znode> find_znode(const directory& names, std::string_view path) {
+    if (path == "/") {
+        return znode{.children = {"hbase"}};
+    }
+    const std::string_view parent = path.substr(0, path.find('/', 1));
+    if (!parent.starts_with('/') || parent.find("hbase") == std::string_view::npos) {
+        return std::nullopt;
+    }
+    return find_below_parent(names, path.substr(parent.size()));
+}
+
+} // namespace troupe::hbase
