@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/client/operations.hpp"
 #include "protocol/model/admin.hpp"
 #include "protocol/model/request.hpp"
 
@@ -16,8 +17,15 @@ namespace troupe {
 
 struct client_options {
     std::string address = "127.0.0.1:7710";
-    /// For a data request, with all its retries.
+    /// For a data request or a scan's page, with all its retries. An aggregate or an administrative
+    /// request may run for longer, and is only retried for this long.
     std::chrono::milliseconds timeout{60'000};
+};
+
+/// The next rows of a scan. There is at least one, unless this is the last step or has failed.
+struct scan_step {
+    result<row_list> rows;
+    bool last = false;
 };
 
 /// Reads a scan page by page, one page ahead. Used by one thread at a time.
@@ -27,7 +35,8 @@ public:
     scanner& operator=(scanner&&) noexcept;
     ~scanner();
 
-    /// The next row, valid until the next call. Nothing at the end.
+    /// The next row, valid until the next call. Nothing at the end. After it has thrown, another
+    /// call tries again from the same place.
     std::optional<row_view> next();
 
 private:
@@ -37,12 +46,60 @@ private:
     std::unique_ptr<state> state_;
 };
 
-/// Thread-safe; share one. Callbacks run on the client's own thread and must not block.
+class client;
+
+/// The common requests on one table, a line each. A column is written `family:qualifier`.
+class table_client {
+public:
+    table_client(client& owner, table_name name) : client_(&owner), name_(std::move(name)) {}
+
+    const table_name& name() const {
+        return name_;
+    }
+
+    void put(std::string row, std::string_view column, std::string_view value) const;
+    void put(std::string row, const std::vector<named_value>& values) const;
+
+    /// The newest cell of each column; empty if there is no such row.
+    cell_list get(std::string row) const;
+    std::optional<std::string> get(std::string row, std::string_view column) const;
+
+    /// These return the new value.
+    std::int64_t increment(std::string row, std::string_view column, std::int64_t amount = 1) const;
+    std::string append(std::string row, std::string_view column, std::string_view suffix) const;
+
+    /// Whether the column held `expected`, and so was written. Empty expects no value.
+    bool put_if(std::string row, std::string_view column, std::string_view expected,
+                std::string_view value) const;
+
+    void remove(std::string row) const;
+    void remove(std::string row, std::string_view column) const;
+
+    scanner scan(troupe::scan request = {}) const;
+    std::uint64_t count(troupe::scan request = {}) const;
+
+private:
+    client* client_;
+    table_name name_;
+};
+
+/// Thread-safe; share one. Callbacks run on the client's own thread and must not block or throw.
 class client {
 public:
     /// Throws `error` (unavailable) if no node answers at the address.
-    explicit client(client_options options = {});
+    explicit client(const client_options& options = {});
+
+    /// Requests that are still unanswered fail with `connection_lost`.
     ~client();
+
+    /// Reads `table` or `namespace:table`. Asks the node nothing.
+    table_client table(std::string_view name) {
+        return {*this, table_name::parse(name)};
+    }
+
+    /// With families that have the default settings.
+    table_client create_table(std::string_view name, const std::vector<std::string>& families,
+                              std::vector<std::string> split_keys = {});
 
     outcome execute(const table_name& table, operation request);
 
@@ -57,6 +114,10 @@ public:
 
     scanner scan(const table_name& table, troupe::scan request);
 
+    /// Calls `consume` for each step, until one is the last, has failed or is answered with false.
+    void submit(const table_name& table, troupe::scan request,
+                std::function<bool(scan_step)> consume);
+
     /// Runs in all the regions at once.
     aggregate_totals aggregate(const table_name& table, troupe::aggregate request);
 
@@ -67,6 +128,8 @@ public:
     }
 
 private:
+    friend struct client_internals;
+
     admin_reply administer_any(admin_request request);
 
     struct state;

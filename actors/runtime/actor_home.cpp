@@ -49,10 +49,6 @@ void actor_home::adopt(caf::scheduled_actor& actor) {
 }
 
 void actor_home::deliver(caf::scheduled_actor& actor, caf::mailbox_element_ptr message) {
-    if (actor.getf(caf::abstract_actor::is_cleaned_up_flag)) {
-        actor.scheduled_actor::enqueue(std::move(message), nullptr);
-        return;
-    }
     // Two plain pointers fit in a task without an allocation.
     intrusive_ptr_add_ref(actor.ctrl());
     loop_.post([&actor, element = message.release()] {

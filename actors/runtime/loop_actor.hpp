@@ -44,7 +44,12 @@ public:
     using Base::enqueue;
 
     void enqueue(caf::mailbox_element_ptr message, caf::execution_unit* /*sender*/) final {
-        home_.deliver(*this, std::move(message));
+        // A handle may outlive the runtime, and so the home.
+        if (this->getf(caf::abstract_actor::is_cleaned_up_flag)) {
+            Base::enqueue(std::move(message), nullptr);
+        } else {
+            home_.deliver(*this, std::move(message));
+        }
     }
 
     void launch(caf::execution_unit* /*spawner*/, bool /*lazy*/, bool /*hidden*/) final {

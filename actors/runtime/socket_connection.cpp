@@ -21,6 +21,18 @@ constexpr std::size_t small_input = 32 << 10;
 constexpr std::size_t idle_capacity = 4 << 10;
 constexpr std::chrono::milliseconds check_interval{250};
 
+/// Small writes go out at once, and an idle peer whose machine has gone is noticed in two minutes.
+void tune(const descriptor& socket) {
+    const auto set = [&](int level, int option, int value) {
+        setsockopt(socket.get(), level, option, &value, sizeof value);
+    };
+    set(IPPROTO_TCP, TCP_NODELAY, 1);
+    set(SOL_SOCKET, SO_KEEPALIVE, 1);
+    set(IPPROTO_TCP, TCP_KEEPIDLE, 60);
+    set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+    set(IPPROTO_TCP, TCP_KEEPCNT, 6);
+}
+
 } // namespace
 
 socket_connection::socket_connection(epoll_loop& loop, descriptor socket, std::string peer,
@@ -29,9 +41,7 @@ socket_connection::socket_connection(epoll_loop& loop, descriptor socket, std::s
       options_(std::move(options)) {}
 
 void socket_connection::start(const session_factory& make_session, const void* listener) {
-    const int on = 1;
-    setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    setsockopt(socket_.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    tune(socket_);
     accepted_ = listener != nullptr;
     interest_ = EPOLLIN;
     const bool watched = loop_.watch(socket_.get(), interest_, shared_from_this(), listener);

@@ -1,0 +1,160 @@
+#include "actors/client/engine/scan_stream.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+
+namespace {
+
+/// Small enough to stay in the processor's cache between the socket and the reader.
+constexpr std::uint64_t page_bytes = 512 << 10;
+constexpr std::chrono::milliseconds max_page_time{10'000};
+
+} // namespace
+
+scan_stream::scan_stream(table_name table, scan request)
+    : table_(std::move(table)), position_(std::move(request)) {}
+
+template <class Value, class Next>
+callback<Value> scan_stream::resume_with(Next next) {
+    return [self = shared_from_this(), step = step_, next](result<Value> given) {
+        if (step != self->step_) {
+            return;
+        }
+        if (given.ok()) {
+            std::invoke(next, *self, std::move(given).value());
+        } else {
+            self->fail(given.error());
+        }
+    };
+}
+
+void scan_stream::read(engine::context& shared, std::function<void(scan_step)> reply) {
+    shared_ = &shared;
+    readers_.push_back(std::move(reply));
+    if (readers_.size() == 1) {
+        begin_step();
+    }
+}
+
+void scan_stream::close(engine::context& shared) {
+    shared_ = &shared;
+    position_.finish();
+    if (readers_.empty()) {
+        release_scanner();
+    } else if (failures_ > 0) {
+        finish_step(row_list());
+    }
+}
+
+void scan_stream::begin_step() {
+    // Even a scan of no keys finds out whether its table exists.
+    if (position_.finished() && routed_by_) {
+        shared_->loop.post([self = shared_from_this()] { self->finish_step(row_list()); });
+        return;
+    }
+    start_deadline();
+    fetch();
+}
+
+void scan_stream::fetch() {
+    if (scanner_) {
+        request_page(nullptr);
+    } else {
+        shared_->tables.find(table_, resume_with<table_entry_ptr>(&scan_stream::open));
+    }
+}
+
+void scan_stream::open(const table_entry_ptr& table) {
+    routed_by_ = table;
+    if (position_.finished()) {
+        finish_step(row_list());
+        return;
+    }
+    region_ = &position_.next_region(*table);
+    request_page(std::make_shared<scan>(position_.reopen()));
+}
+
+void scan_stream::request_page(std::shared_ptr<const scan> opened) {
+    const scan_request request{.region = region_->id,
+                               .open = std::move(opened),
+                               .scanner = scanner_.value_or(scanner_id{}),
+                               .max_bytes = page_bytes,
+                               .max_time = std::min(max_page_time, shared_->timeout / 2)};
+    shared_->node.call(request, resume_with<scan_page>(&scan_stream::receive));
+}
+
+void scan_stream::receive(scan_page page) {
+    failures_ = 0;
+    last_failure_.reset();
+    scanner_ = page.progress == scan_progress::more ? std::optional(page.scanner) : std::nullopt;
+    row_list rows = position_.advance(std::move(page.rows));
+    if (page.progress == scan_progress::region_ended) {
+        position_.pass_region(region_->range);
+    } else if (page.progress == scan_progress::scan_ended) {
+        position_.finish();
+    }
+    if (rows.empty() && !position_.finished()) {
+        start_deadline();
+        fetch();
+    } else {
+        finish_step(std::move(rows));
+    }
+}
+
+void scan_stream::fail(const error& failure) {
+    scanner_.reset();
+    shared_->tables.learn_from(failure, routed_by_);
+    if (!shared_->worth_retrying(failure)) {
+        finish_step(failure);
+        return;
+    }
+    last_failure_ = failure;
+    shared_->retries.pause(failures_++, [self = shared_from_this(), step = step_] {
+        if (step == self->step_) {
+            self->fetch();
+        }
+    });
+}
+
+void scan_stream::finish_step(result<row_list> rows) {
+    ++step_;
+    failures_ = 0;
+    last_failure_.reset();
+    cancel_deadline();
+    const bool last = rows.ok() && position_.finished();
+    if (last || !rows.ok()) {
+        release_scanner();
+    }
+    const auto reader = std::move(readers_.front());
+    readers_.pop_front();
+    reader({std::move(rows), last});
+    if (!readers_.empty()) {
+        begin_step();
+    }
+}
+
+void scan_stream::start_deadline() {
+    cancel_deadline();
+    deadline_ = shared_->deadlines.start([self = shared_from_this()] {
+        self->deadline_.reset();
+        self->finish_step(self->last_failure_.value_or(self->shared_->timed_out({})));
+    });
+}
+
+void scan_stream::cancel_deadline() {
+    if (deadline_) {
+        shared_->deadlines.cancel(*std::exchange(deadline_, std::nullopt));
+    }
+}
+
+void scan_stream::release_scanner() {
+    if (scanner_) {
+        const scan_request request{
+            .region = region_->id, .scanner = *scanner_, .max_rows = 0, .close = true};
+        shared_->node.call<scan_page>(request, [](const result<scan_page>& /*ignored*/) {});
+        scanner_.reset();
+    }
+}
+
+} // namespace troupe

@@ -1,0 +1,104 @@
+#include "actors/client/engine/spawn.hpp"
+
+#include <caf/typed_event_based_actor.hpp>
+#include <caf/typed_response_promise.hpp>
+
+#include "actors/client/engine/jobs.hpp"
+#include "actors/client/engine/scan_stream.hpp"
+#include "actors/client/engine/table_queue.hpp"
+#include "actors/runtime/loop_actor.hpp"
+
+namespace troupe::engine {
+
+namespace {
+
+/// Longer timeouts would overflow the clock, and mean the same.
+constexpr std::chrono::milliseconds max_timeout = std::chrono::years(10);
+
+class client_implementation : public loop_actor<client_actor::base> {
+public:
+    client_implementation(caf::actor_config& config, const client_options& options,
+                          std::vector<endpoint> endpoints, callback<troupe::done> connected)
+        : loop_actor(config), shared_(loop(), options.address, std::move(endpoints),
+                                      std::min(options.timeout, max_timeout)),
+          connected_(std::move(connected)) {}
+
+    const char* name() const override {
+        return "client";
+    }
+
+    behavior_type make_behavior() override {
+        shared_.node.open(std::move(connected_));
+        return {
+            [this](ask::execute& message) {
+                auto promise = route_answer<answer::executed>(message.then);
+                execute(message);
+                return promise;
+            },
+            [this](ask::read_scan& message) {
+                auto promise = route_answer<answer::scanned>(message.then);
+                message.stream->read(shared_, std::move(message.then));
+                return promise;
+            },
+            [this](ask::close_scan& message) { message.stream->close(shared_); },
+            [this](ask::aggregate& message) {
+                auto promise = route_answer<answer::aggregated>(message.then);
+                run_aggregate(shared_, std::move(message.table), std::move(message.request),
+                              std::move(message.then));
+                return promise;
+            },
+            [this](ask::administer& message) {
+                auto promise = route_answer<answer::administered>(message.then);
+                run_admin(shared_, std::move(message.request), std::move(message.then));
+                return promise;
+            },
+        };
+    }
+
+    void on_exit() override {
+        shared_.close();
+    }
+
+private:
+    /// Unless the sender has set `then`, sets it to answer the sender.
+    template <class Answer, class Value>
+    caf::typed_response_promise<Answer> route_answer(std::function<void(Value)>& then) {
+        if (then) {
+            return {};
+        }
+        auto promise = make_response_promise<Answer>();
+        then = [promise](Value value) mutable { promise.deliver(Answer{std::move(value)}); };
+        return promise;
+    }
+
+    void execute(ask::execute& message) {
+        if (message.operations.empty()) {
+            message.then({});
+            return;
+        }
+        queues_.try_emplace(message.table, shared_, nonces_, message.table)
+            .first->second.execute(std::move(message.operations), std::move(message.then));
+    }
+
+    engine::context shared_;
+    nonce_counter nonces_;
+    std::map<table_name, table_queue> queues_;
+    callback<troupe::done> connected_;
+};
+
+} // namespace
+
+client_actor spawn_client(runtime& loops, const client_options& options, callback<done> connected) {
+    if (options.timeout.count() <= 0) {
+        throw error(error_code::invalid_argument, "a client's timeout must be above zero");
+    }
+    return spawn_on<client_implementation>(loops, loops.loop(0), options,
+                                           resolve_address(options.address, native::default_port),
+                                           std::move(connected));
+}
+
+} // namespace troupe::engine
+
+troupe::scan_stream_ptr troupe::make_scan_stream(table_name table, scan request) {
+    return std::make_shared<scan_stream>(std::move(table), std::move(request));
+}
