@@ -23,11 +23,12 @@ enum class verdict : std::uint8_t {
     seek_to_hint,
 };
 
-/// Where to go on. Only its row counts if that is another row than the current one.
+/// Where to go on. Only its row counts if that is another row than the current one. The bytes last
+/// until the filter's next call.
 struct seek_hint {
-    std::string row;
-    std::string family;
-    std::string qualifier;
+    std::string_view row;
+    std::string_view family;
+    std::string_view qualifier;
 };
 
 /// For each row the reader calls `start_row`, `finished`, `rejects_key`; then for each cell
@@ -60,7 +61,7 @@ public:
         return verdict::include;
     }
 
-    /// HBase's `getNextCellHint`, after `seek_to_hint`. Nothing ends the scan of that family.
+    /// HBase's `getNextCellHint`, after `seek_to_hint`. It lies ahead of `candidate`.
     virtual std::optional<seek_hint> hint(std::string_view /*row*/, const cell& /*candidate*/) {
         return std::nullopt;
     }

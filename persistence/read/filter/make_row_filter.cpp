@@ -83,8 +83,7 @@ public:
     }
 
     std::optional<seek_hint> hint(std::string_view /*row*/, const cell& /*candidate*/) override {
-        return seek_hint{std::string(target_.row), std::string(target_.family),
-                         std::string(target_.qualifier)};
+        return seek_hint{target_.row, target_.family, target_.qualifier};
     }
 
     void transform(cell& included) override {

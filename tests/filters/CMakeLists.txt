@@ -1,0 +1,1 @@
+troupe_test(troupe_test_support troupe_hbase)
