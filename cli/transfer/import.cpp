@@ -1,14 +1,13 @@
 #include <deque>
-#include <set>
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
 #include "actors/client/client.hpp"
 #include "cli/transfer/command.hpp"
+#include "cli/transfer/destination.hpp"
 #include "cli/transfer/row_reader.hpp"
 #include "cli/transfer/terminal.hpp"
-#include "protocol/model/schema_attributes.hpp"
 
 namespace troupe {
 namespace {
@@ -19,85 +18,12 @@ constexpr std::size_t batch_rows = 1'000;
 constexpr std::size_t batch_bytes = 1 << 20;
 constexpr std::size_t batches_in_flight = 8;
 constexpr std::size_t bytes_in_flight = 32 << 20;
-constexpr std::size_t max_new_families = 100;
 constexpr std::size_t max_watched_keys = 900'000;
 
 std::string lines_text(line_span lines) {
     return lines.first == lines.last ? fmt::format("line {}", lines.first)
                                      : fmt::format("lines {}-{}", lines.first, lines.last);
 }
-
-/// The table that rows go to. If it is missing, it is made with the families that the file names.
-class destination {
-public:
-    destination(client& node, const import_options& options)
-        : node_(node), name_(table_name::parse(options.table)), plain_family_(options.family) {
-        const catalog_ptr contents = node_.administer(admin::read_catalog{});
-        if (!contents->tables.contains(name_)) {
-            return;
-        }
-        const table_entry& table = *contents->table(name_);
-        existing_ = table.schema;
-        if (!table.enabled || existing_->settings.read_only) {
-            throw error(table.enabled ? error_code::table_read_only : error_code::table_disabled,
-                        fmt::format("table {} is {}", quote(name_.text()),
-                                    table.enabled ? "read-only; alter it with READONLY => false"
-                                                  : "disabled; enable it first"));
-        }
-    }
-
-    const table_name& name() const {
-        return name_;
-    }
-
-    void admit(column& named) {
-        if (named.family.empty()) {
-            named.family = choose_family(existing_.get(), plain_family_);
-        }
-        if (existing_) {
-            check_has_family(*existing_, named.family);
-        } else if (!families_.contains(named.family)) {
-            check_family_name(named.family);
-            if (families_.size() == max_new_families) {
-                throw error(error_code::too_large,
-                            fmt::format("the file names more than {} families; if that is meant, "
-                                        "create the table first",
-                                        max_new_families));
-            }
-            families_.insert(named.family);
-            missing_.push_back({.name = named.family});
-        }
-    }
-
-    /// Creates what has been admitted and does not exist. Returns what to tell the user.
-    std::string prepare() {
-        if (missing_.empty()) {
-            return {};
-        }
-        const bool is_new = missing_.size() == families_.size();
-        std::string names;
-        for (const family_schema& family : missing_) {
-            names += (names.empty() ? "" : ", ") + quote(family.name);
-            if (!is_new) {
-                node_.administer(admin::add_family{name_, family});
-            }
-        }
-        if (is_new) {
-            node_.administer(admin::create_table{{.name = name_, .families = missing_}});
-        }
-        names.insert(0, std::exchange(missing_, {}).size() == 1 ? "family " : "families ");
-        return is_new ? fmt::format("Created table {} with {}.", quote(name_.text()), names)
-                      : fmt::format("Added {}.", names);
-    }
-
-private:
-    client& node_;
-    table_name name_;
-    std::string plain_family_;
-    std::shared_ptr<const table_schema> existing_;
-    std::set<std::string> families_;
-    std::vector<family_schema> missing_;
-};
 
 /// Sends rows in batches, several at a time, and accounts for every line.
 class loader final : public row_sink {
@@ -113,9 +39,10 @@ public:
         write put;
         put.mutations.push_back({.row = std::string(key), .cells = cell_list(cells)});
         operations_.emplace_back(std::move(put));
-        filling_.rows.push_back({lines, cells.count()});
+        const std::size_t key_hash = std::hash<std::string_view>()(key);
+        filling_.rows.push_back({lines, cells.count(), key_hash});
         filling_.bytes += key.size() + cells.bytes().size();
-        watch_for_repeats(lines, key);
+        watch_for_repeats(lines, key_hash);
         if (filling_.rows.size() == batch_rows || filling_.bytes >= batch_bytes) {
             send();
         }
@@ -138,6 +65,7 @@ public:
         if (operations_.empty()) {
             return;
         }
+        await_earlier_writes();
         last_line_sent_ = filling_.rows.back().lines.last;
         filling_.reply = node_.submit(table_.name(), std::exchange(operations_, {}));
         operations_.reserve(batch_rows);
@@ -185,6 +113,7 @@ private:
     struct sent_row {
         line_span lines;
         std::size_t cells = 0;
+        std::size_t key_hash = 0;
     };
 
     struct batch {
@@ -199,10 +128,22 @@ private:
     }
 
     /// A key column that is not unique loses rows without any error.
-    void watch_for_repeats(line_span lines, std::string_view key) {
-        if (watched_keys_.size() < max_watched_keys &&
-            !watched_keys_.insert(std::hash<std::string_view>()(key)).second && repeats_++ == 0) {
+    void watch_for_repeats(line_span lines, std::size_t key_hash) {
+        if (watched_keys_.size() < max_watched_keys && !watched_keys_.insert(key_hash).second &&
+            repeats_++ == 0) {
             first_repeat_ = lines.first;
+        }
+    }
+
+    /// A batch that is retried can be overtaken, and of two lines with one key the later must win.
+    void await_earlier_writes() {
+        for (const sent_row& row : filling_.rows) {
+            while (keys_in_flight_.contains(row.key_hash)) {
+                collect_oldest();
+            }
+        }
+        for (const sent_row& row : filling_.rows) {
+            keys_in_flight_.insert(row.key_hash);
         }
     }
 
@@ -213,6 +154,7 @@ private:
         const batch_reply replies = oldest.reply.get();
         for (std::size_t index = 0; index < replies.size(); ++index) {
             const sent_row& row = oldest.rows[index];
+            keys_in_flight_.erase(row.key_hash);
             if (replies[index].ok()) {
                 report_failed_run();
                 ++rows_;
@@ -255,6 +197,7 @@ private:
     std::vector<operation> operations_;
     batch filling_;
     std::deque<batch> sent_;
+    absl::flat_hash_set<std::size_t> keys_in_flight_;
     std::size_t sent_bytes_ = 0;
     std::uint64_t last_line_sent_ = 0;
 

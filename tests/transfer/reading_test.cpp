@@ -50,8 +50,8 @@ BOOST_AUTO_TEST_CASE(a_file_as_people_save_it_gives_the_clean_files_rows) {
         "zip,name,id\n00725,\"Inés, M\",1\n83702,Bob,2\n",
         "Customers\n\n" + body,
         "Customers,,\nExported,2024-01-02,\n,,\n" + body,
-        "{\"id\":1,\"name\":\"In\\u00e9s, M\",\"zip\":\"00725\"}\r\n\n"
-        "{\"zip\":83702,\"name\":\"Bob\",\"id\":\"2\",\"fax\":null}",
+        std::string(R"({"id":1,"name":"In\u00e9s, M","zip":"00725"})") + "\r\n\n" +
+            "{\"zip\":83702,\"name\":\"Bob\",\"id\":\"2\",\"fax\":null}",
     };
     for (const std::string& form : forms) {
         BOOST_TEST(read(form) == clean_rows);
