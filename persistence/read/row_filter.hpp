@@ -61,7 +61,7 @@ public:
         return verdict::include;
     }
 
-    /// HBase's `getNextCellHint`, after `seek_to_hint`. It lies ahead of `candidate`.
+    /// HBase's `getNextCellHint`, after `seek_to_hint`. Nothing means the next cell.
     virtual std::optional<seek_hint> hint(std::string_view /*row*/, const cell& /*candidate*/) {
         return std::nullopt;
     }
