@@ -1,0 +1,114 @@
+module Troupe
+  class Commands
+    group 'regions'
+
+    command "list_regions 'TABLE'[, {SERVER_NAME => 'PREFIX', LOCALITY_THRESHOLD => 1.0}[, [COLUMNS]]]", <<~HELP
+      Lists a table's regions, with their size on disk in megabytes and their requests. Other commands
+      take a region's whole name, or its encoded name: the 32 digits at the end.
+
+        list_regions 'users', {}, ['START_KEY', 'END_KEY', 'SIZE']
+    HELP
+    def list_regions(table, options = nil, columns = nil)
+      options = Options.new(options.is_a?(String) ? { 'SERVER_NAME' => options } : options || {},
+                            %w[SERVER_NAME LOCALITY_THRESHOLD])
+      locality = options['LOCALITY_THRESHOLD'] || 1.0
+      Check.refuse('LOCALITY_THRESHOLD', 'from 0 to 1.0', locality) unless locality.is_a?(Numeric) && locality.between?(0, 1)
+      columns = [columns || Regions::COLUMNS].flatten.map { |name| Check.choice(name, 'a column', Regions::COLUMNS) }
+      raise Server.failure(Server::TABLE_DISABLED, table: Check.table(table)) unless Server.enabled?(table)
+
+      # Every region is on this server, with all of its data.
+      shown = locality == 1 && Regions.server_name.start_with?(options.text('SERVER_NAME') || '')
+      Regions.print_table(shown ? Regions.of(table) : [], columns)
+    end
+
+    command "locate_region 'TABLE', 'ROW'", <<~HELP
+      Shows and returns the region that holds a row.
+
+        split locate_region('users', 'u1').getRegion.getEncodedName
+    HELP
+    def locate_region(table, row)
+      key = Native.unescape(row.to_s)
+      region = Region.new(Regions.of(table).find { |candidate| candidate['end'].empty? || key < candidate['end'] })
+      Output.heading('HOST', 'REGION')
+      Output.columns(Shell.address, region)
+      Output.row_count(1)
+      region
+    end
+
+    command "flush 'TABLE OR REGION'[, 'FAMILY']", <<~HELP
+      Writes recent changes from memory to segments. A region flushes all its families together.
+    HELP
+    def flush(name, family = nil)
+      selection = Regions.selected(name)
+      Regions.check_family(selection, family)
+      Server.request(:flush, selection)
+    end
+
+    command "compact 'TABLE OR REGION'[, 'FAMILY']", 'Merges small segments.'
+    def compact(name, family = nil, type = 'NORMAL')
+      Regions.compact(name, family, type, false)
+    end
+
+    command "major_compact 'TABLE OR REGION'[, 'FAMILY']",
+            "Rewrites each family's segments as one, without deleted and expired cells."
+    def major_compact(name, family = nil, type = 'NORMAL')
+      Regions.compact(name, family, type, true)
+    end
+
+    command "compact_rs 'SERVER'[, MAJOR]", 'Compacts every enabled table on a server.'
+    def compact_rs(server, major = false)
+      Regions.check_server(server)
+      major = Check.flag(major, 'MAJOR')
+      Server.table_names.each { |table| Regions.compact(table, nil, 'NORMAL', major) if Server.enabled?(table) }
+      nil
+    end
+
+    command "compaction_state 'TABLE'", 'Shows and returns NONE, or COMPACTING while any region of the table is.'
+    def compaction_state(table)
+      Output.answer(Regions.of(table).any? { |region| region.dig('status', 'compacting') } ? 'COMPACTING' : 'NONE')
+    end
+
+    command "split 'TABLE OR REGION'[, 'KEY']", 'Splits at KEY, or each region at its middle key.'
+    def split(name, key = nil)
+      Server.request(:split, Regions.selected(name).merge(key: key && Check.text(key, 'the split key')))
+    end
+
+    command "merge_region 'REGION', 'REGION', ...", 'Merges regions that lie side by side.'
+    def merge_region(*names)
+      names = names.flatten.compact
+      names.pop if [true, false].include?(names.last)
+      raise Failure, "merge_region needs two regions or more; see list_regions 'TABLE'" if names.size < 2
+
+      regions = names.map { |name| Regions.named(name) }
+      Server.request(:merge, table: regions.first[:table], regions: regions.map { |region| region[:region] })
+    end
+
+    command "move 'REGION'[, 'SERVER']", 'Closes a region and opens it again, on the only server.'
+    def move(name, server = nil)
+      Regions.check_server(server)
+      Server.request(:move_region, Regions.named(name))
+    end
+
+    command "assign 'REGION'", 'Opens a region that unassign has closed.'
+    def assign(name)
+      Server.request(:assign_region, Regions.named(name))
+    end
+
+    command "unassign 'REGION'", 'Closes a region. Its rows are out of reach until assign.'
+    def unassign(name, _force = nil)
+      Server.request(:unassign_region, Regions.named(name))
+    end
+
+    command "truncate_region 'REGION'", "Deletes all of a region's rows."
+    def truncate_region(name)
+      Server.request(:truncate_region, Regions.named(name))
+    end
+
+    command 'rit', 'Lists the regions in transition: those that should be open and are not yet.'
+    def rit
+      waiting = Regions.all.select { |region| region['meant_open'] && !region['status'] }
+      Output.listing(nil, waiting.map { |region| Native.printable(region['name']) })
+      nil
+    end
+  end
+end

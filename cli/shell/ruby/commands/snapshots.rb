@@ -1,0 +1,82 @@
+module Troupe
+  class Commands
+    group 'snapshots'
+
+    command "snapshot 'TABLE', 'SNAPSHOT'[, {TTL => SECONDS, SKIP_FLUSH => true}]", <<~HELP
+      Keeps a table as it is now, without copying its data. After TTL the snapshot is deleted.
+    HELP
+    def snapshot(table, name, given = nil)
+      options = Options.new(given || {}, %w[TTL SKIP_FLUSH])
+      Server.request(:take_snapshot, table: Check.table(table), snapshot: Check.text(name, 'the snapshot'),
+                                     time_to_live: [options.integer('TTL', -1) || 0, 0].max,
+                                     skip_flush: options.flag('SKIP_FLUSH'), owner: Native.identity['user'])
+      given && [given] # As HBase's shell does.
+    end
+
+    command "clone_snapshot 'SNAPSHOT', 'NEW TABLE'", 'Creates a table from a snapshot, without copying its data.'
+    def clone_snapshot(name, table, options = {})
+      Options.new(options, [])
+      Server.request(:clone_snapshot, snapshot: Check.text(name, 'the snapshot'), table: Check.table(table))
+    rescue Failure => e
+      raise e unless e.code == Server::NAMESPACE_NOT_FOUND
+
+      raise Failure, "Unknown namespace: #{Server.namespace_of(table)}! Use list_namespace to see them."
+    end
+
+    command "restore_snapshot 'SNAPSHOT'", <<~HELP
+      Puts a disabled table back as it was, which loses all later writes. A table that has been dropped
+      is created again.
+    HELP
+    def restore_snapshot(name, options = {})
+      Options.new(options, [])
+      found = Server.catalog['snapshots'].find { |snapshot| snapshot['name'] == name }
+      raise Server.failure(Server::SNAPSHOT_NOT_FOUND, snapshot: name) unless found
+
+      Server.request(:restore_snapshot, snapshot: name, table: found['table'])
+    end
+
+    command "delete_snapshot 'SNAPSHOT'", 'Deletes a snapshot. Tables that were cloned from it stay.'
+    def delete_snapshot(name)
+      Server.request(:drop_snapshot, snapshot: Check.text(name, 'the snapshot'))
+    end
+
+    command "list_snapshots ['PATTERN']", 'Lists the snapshots whose whole name matches, and returns their names.'
+    def list_snapshots(pattern = '.*')
+      list_table_snapshots('.*', pattern)
+    end
+
+    command "list_table_snapshots 'TABLE PATTERN'[, 'PATTERN']", 'As list_snapshots, for the tables that match.'
+    def list_table_snapshots(table_pattern, pattern = '.*')
+      names = Snapshots.show(table_pattern, pattern)
+      Output.row_count(names.size)
+      names
+    end
+
+    command "delete_all_snapshot 'PATTERN'", 'Deletes the snapshots that match, if the next line of input is y.'
+    def delete_all_snapshot(pattern)
+      delete_table_snapshots('.*', pattern)
+    end
+
+    command "delete_table_snapshots 'TABLE PATTERN'[, 'PATTERN']", 'As delete_all_snapshot, for the tables that match.'
+    def delete_table_snapshots(table_pattern, pattern = '.*')
+      names = Snapshots.show(table_pattern, pattern)
+      return Output.line("No snapshots matched the regex #{pattern}") if names.empty?
+      return unless Output.confirm?("Delete the above #{names.size} snapshots")
+
+      Output.line("#{Bulk.count_successes(names) { |name| delete_snapshot(name) }} snapshots successfully deleted.")
+    end
+  end
+
+  module Snapshots
+    # Returns their names.
+    def self.show(table_pattern, pattern)
+      snapshots = Server.snapshots(table_pattern, pattern)
+      Output.heading('SNAPSHOT', 'TABLE + CREATION TIME')
+      snapshots.map do |snapshot|
+        created = Time.from_milliseconds(snapshot['created']).strftime('%Y-%m-%d %H:%M:%S %z')
+        Output.columns(snapshot['name'], "#{snapshot['table']} (#{created})")
+        snapshot['name']
+      end
+    end
+  end
+end
