@@ -14,10 +14,19 @@ include(GNUInstallDirs)
 include(deploy/cmake/targets.cmake)
 
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
 find_package(Boost 1.81 REQUIRED)
 find_package(CapnProto REQUIRED)
 find_package(fmt REQUIRED)
+
+# Within another project, only the client library is built.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(protocol)
+  add_subdirectory(actors/runtime)
+  add_subdirectory(actors/client)
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(absl REQUIRED)
 

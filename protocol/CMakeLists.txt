@@ -1,8 +1,7 @@
 troupe_library(troupe_model model filter_language)
 troupe_capnp(troupe_model model/catalog.capnp)
 
-foreach(wire native hbase)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${wire}/CMakeLists.txt)
-    add_subdirectory(${wire})
-  endif()
-endforeach()
+add_subdirectory(native)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(hbase)
+endif()

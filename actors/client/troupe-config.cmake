@@ -1,0 +1,7 @@
+# find_package(troupe) defines troupe::client.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(fmt)
+find_dependency(CapnProto)
+
+include(${CMAKE_CURRENT_LIST_DIR}/troupe-targets.cmake)

@@ -1,0 +1,1 @@
+troupe_test(troupe_native troupe_client)
