@@ -10,6 +10,13 @@ namespace {
 /// Set on each client's own thread, where waiting for an answer would never end.
 thread_local bool on_client_thread = false;
 
+void check_may_block() {
+    if (on_client_thread) {
+        throw error(error_code::invalid_argument,
+                    "a callback made a blocking call to a client; use submit there");
+    }
+}
+
 /// A future, and the callback that fulfils it.
 template <class Value>
 struct pending {
@@ -20,10 +27,6 @@ struct pending {
     }
 
     Value wait() {
-        if (on_client_thread) {
-            throw error(error_code::invalid_argument,
-                        "a callback made a blocking call to the client; use submit there");
-        }
         try {
             return future.get();
         } catch (const std::future_error&) {
@@ -89,6 +92,7 @@ std::optional<row_view> scanner::next() {
         if (self.ended) {
             return std::nullopt;
         }
+        check_may_block();
         if (!self.ahead.future.valid()) {
             self.read_ahead();
         }
@@ -152,6 +156,7 @@ outcome client::execute(const table_name& table, operation request) {
 }
 
 batch_reply client::execute(const table_name& table, std::vector<operation> requests) {
+    check_may_block();
     return pending<batch_reply>{submit(table, std::move(requests))}.wait();
 }
 
@@ -194,12 +199,14 @@ void client::submit(const table_name& table, troupe::scan request,
 }
 
 aggregate_totals client::aggregate(const table_name& table, troupe::aggregate request) {
+    check_may_block();
     pending<result<aggregate_totals>> totals;
     tell(state_->actor, ask::aggregate{table, std::move(request), totals.fulfil()});
     return totals.wait().value();
 }
 
 admin_reply client::administer_any(admin_request request) {
+    check_may_block();
     pending<result<admin_reply>> reply;
     tell(state_->actor, ask::administer{std::move(request), reply.fulfil()});
     return reply.wait().value();
