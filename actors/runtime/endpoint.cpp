@@ -57,12 +57,12 @@ std::vector<endpoint> resolve_host(const std::string& host, std::uint16_t port) 
     }
     std::vector<endpoint> found;
     for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-        endpoint& added = found.emplace_back();
-        added.size = entry->ai_addrlen;
+        endpoint added{.size = entry->ai_addrlen};
         std::memcpy(&added.storage, entry->ai_addr, added.size);
+        found.insert(is_ipv4(added) ? std::ranges::find_if_not(found, is_ipv4) : found.end(),
+                     added);
     }
     freeaddrinfo(first);
-    std::ranges::stable_partition(found, is_ipv4);
     return found;
 }
 

@@ -143,7 +143,7 @@ void dataset::check(std::string_view key, cell_span cells) const {
     const std::uint64_t key_part = load<std::uint64_t>(expected.data());
     std::uint32_t field = 0;
     for (const cell& found : cells) {
-        const auto letter = static_cast<std::uint64_t>(field_letter(field++));
+        const std::uint64_t letter = static_cast<unsigned char>(field_letter(field++));
         if (found.value.size() != shape_.field_size ||
             load<std::uint64_t>(found.value.data()) != (key_part | (letter << 56))) {
             throw_wrong_result(fmt::format("column {} of row {} holds {}", quote(found.qualifier),

@@ -4,19 +4,12 @@
 #include <capnp/serialize.h>
 
 #include "persistence/manifest/manifest.capnp.h"
+#include "protocol/model/capnp_data.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe {
 
 namespace {
-
-capnp::Data::Reader as_data(std::string_view bytes) {
-    return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
-}
-
-std::string as_string(capnp::Data::Reader data) {
-    return {data.asChars().begin(), data.size()};
-}
 
 void write_holding(const holding& from, stored_manifest::Holding::Builder to) {
     auto references = to.initReferences(from.references.size());

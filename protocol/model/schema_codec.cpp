@@ -6,6 +6,7 @@
 #include <capnp/serialize.h>
 #include <fmt/core.h>
 
+#include "protocol/model/capnp_data.hpp"
 #include "protocol/model/catalog.capnp.h"
 #include "protocol/model/error.hpp"
 #include "protocol/model/schema_attributes.hpp"
@@ -16,14 +17,6 @@ namespace {
 namespace format = catalog_format;
 
 constexpr unsigned switch_count = raw(cluster_switch::snapshot_cleanup) + 1;
-
-capnp::Data::Reader as_data(std::string_view bytes) {
-    return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
-}
-
-std::string as_string(capnp::Data::Reader data) {
-    return {data.asChars().begin(), data.asChars().end()};
-}
 
 [[noreturn]] void malformed(std::string_view fault) {
     throw error(error_code::invalid_argument,

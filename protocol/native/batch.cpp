@@ -114,6 +114,7 @@ void encode(std::string& to, request_id id, const batch_view& batch) {
     message.setRegion(raw(batch.region));
 
     std::size_t payload_size = 0;
+    std::vector<const query*> queries;
     std::unordered_map<const query*, unsigned> query_numbers;
     auto operations = message.initOperations(list_size(batch.operations.size()));
     for (unsigned index = 0; const operation* each : batch.operations) {
@@ -127,14 +128,18 @@ void encode(std::string& to, request_id id, const batch_view& batch) {
         fields.setRowSize(as_field(lookup->row).size());
         fields.setExistenceOnly(lookup->existence_only);
         if (lookup->query) {
-            const unsigned next = query_numbers.size() + 1;
-            fields.setQuery(query_numbers.try_emplace(lookup->query.get(), next).first->second);
+            unsigned& number = query_numbers[lookup->query.get()];
+            if (number == 0) {
+                queries.push_back(lookup->query.get());
+                number = queries.size();
+            }
+            fields.setQuery(number);
         }
         payload_size += lookup->row.size();
     }
-    auto queries = message.initQueries(query_numbers.size());
-    for (const auto& [wanted, number] : query_numbers) {
-        fill(queries[number - 1], *wanted);
+    auto query_list = message.initQueries(queries.size());
+    for (unsigned index = 0; const query* wanted : queries) {
+        fill(query_list[index++], *wanted);
     }
 
     frame.finish(to, id, payload_size);

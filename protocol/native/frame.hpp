@@ -7,22 +7,11 @@
 #include <capnp/message.h>
 #include <capnp/serialize.h>
 
+#include "protocol/model/capnp_data.hpp"
 #include "protocol/native/codec.hpp"
 #include "protocol/native/native.capnp.h"
 
 namespace troupe::native {
-
-inline capnp::Data::Reader as_data(std::string_view bytes) {
-    return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
-}
-
-inline std::string_view as_view(capnp::Data::Reader data) {
-    return {data.asChars().begin(), data.size()};
-}
-
-inline std::string as_string(capnp::Data::Reader data) {
-    return std::string(as_view(data));
-}
 
 [[noreturn]] void throw_malformed(std::string_view fault);
 

@@ -1,5 +1,3 @@
-#include <random>
-
 #include <boost/test/unit_test.hpp>
 
 #include "actors/client/operations.hpp"
@@ -7,6 +5,7 @@
 #include "protocol/model/schema_codec.hpp"
 #include "protocol/native/codec.hpp"
 #include "tests/support/failure.hpp"
+#include "tests/support/mutator.hpp"
 
 using namespace troupe;
 using namespace std::chrono_literals;
@@ -128,17 +127,15 @@ batch_reply some_outcomes() {
 
 template <class Decode>
 void survives_mutation(const std::vector<std::string>& frames, const Decode& decode) {
-    std::mt19937 random(1);
+    mutator mutate(1);
     int decoded = 0;
     int refused = 0;
     for (int round = 0; round < 20'000; ++round) {
-        std::string frame = frames[random() % frames.size()];
-        for (auto changes = 1 + (random() % 4); changes > 0; --changes) {
-            char& byte = frame[random() % frame.size()];
-            byte = static_cast<char>(random() % 2 == 0 ? random() : byte ^ (1 << (random() % 8)));
-        }
-        if (random() % 16 == 0) {
-            frame.resize(random() % frame.size());
+        std::string frame = mutate(frames[round % frames.size()]);
+        // Most damage would otherwise stop at the check of the frame's size.
+        if (round % 8 != 0 && frame.size() >= sizeof(native::frame_header)) {
+            const auto message_size = load<std::uint32_t>(&frame[4]);
+            store(&frame[8], frame.size() - sizeof(native::frame_header) - message_size);
         }
         ++(failure_of([&] { decode(frame); }) ? refused : decoded);
     }

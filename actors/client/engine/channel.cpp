@@ -115,7 +115,7 @@ void channel::send(const encoder& encode, handler reply) {
 }
 
 void channel::connect_to(std::size_t endpoint_index) {
-    const auto speaker = std::make_shared<node_session>(*this, endpoint_index);
+    auto speaker = std::make_shared<node_session>(*this, endpoint_index);
     connect(loop_, endpoints_[endpoint_index], {}, [&](connection_ptr link) {
         link_ = std::move(link);
         native::append_preface(link_->output());

@@ -122,7 +122,7 @@ void table_queue::fill_frames(const table_entry_ptr& table) {
         const std::size_t size = size_on_wire(*item.request);
         if (open && (item.alone || open->items.size() == max_frame_items ||
                      open->bytes + size > frame_bytes)) {
-            send(std::move(open));
+            send(std::exchange(open, nullptr));
         }
         if (!open) {
             open = std::make_shared<frame>(frame{.routed_by = table, .region = region});
@@ -135,13 +135,13 @@ void table_queue::fill_frames(const table_entry_ptr& table) {
         bytes_in_flight_ += size;
         ++items_in_flight_;
         if (item.alone) {
-            send(std::move(open));
+            send(std::exchange(open, nullptr));
         }
     }
 
     queue_.insert(queue_.begin(), held_back.begin(), held_back.end());
     for (auto& [key, open] : open_frames) {
-        send(std::move(open));
+        send(std::exchange(open, nullptr));
     }
 }
 
