@@ -22,6 +22,7 @@
 #include "actors/runtime/actor_home.hpp"
 #include "actors/runtime/local_message.hpp"
 #include "actors/runtime/runtime.hpp"
+#include "protocol/model/error.hpp"
 
 namespace troupe {
 
@@ -32,6 +33,9 @@ namespace troupe {
 template <class Base = caf::event_based_actor>
 class loop_actor : public Base {
 public:
+    /// Hides an enumerator that CAF's actors inherit.
+    using done = troupe::done;
+
     explicit loop_actor(caf::actor_config& config)
         : Base(config), home_(static_cast<actor_home&>(*config.host)) {
         actor_home::abort_on_faults(*this);

@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds max_timeout = std::chrono::years(10);
 class client_implementation : public loop_actor<client_actor::base> {
 public:
     client_implementation(caf::actor_config& config, const client_options& options,
-                          std::vector<endpoint> endpoints, callback<troupe::done> connected)
+                          std::vector<endpoint> endpoints, callback<done> connected)
         : loop_actor(config), shared_(loop(), options.address, std::move(endpoints),
                                       std::min(options.timeout, max_timeout)),
           connected_(std::move(connected)) {}
@@ -83,7 +83,7 @@ private:
     engine::context shared_;
     nonce_counter nonces_;
     std::map<table_name, table_queue> queues_;
-    callback<troupe::done> connected_;
+    callback<done> connected_;
 };
 
 } // namespace
