@@ -56,6 +56,7 @@ public:
     void note(std::string_view text) override {
         meter_.clear();
         fmt::print("{}\n", text);
+        std::fflush(stdout);
     }
 
     void send() {
@@ -101,7 +102,6 @@ public:
                              counted(repeats_, "row"), first_repeat_));
         }
         if (stop) {
-            std::fflush(stdout);
             fmt::print(stderr, "troupe: stopped, and loaded nothing after line {}: {}\n",
                        last_line_sent_, stop->what());
             return 1;

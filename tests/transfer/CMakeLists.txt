@@ -1,1 +1,1 @@
-troupe_test(troupe_transfer troupe_test_support)
+troupe_test(troupe_transfer troupe_gateway_native troupe_test_support)
