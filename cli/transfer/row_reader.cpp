@@ -42,6 +42,10 @@ public:
                 skip_malformed_line(outcome);
             }
         }
+        if (totals_line_ > 0) {
+            sink_.note(fmt::format(
+                "Line {} looks like a row of totals, and is loaded as any other.", totals_line_));
+        }
         if (unguarded_ > 0) {
             sink_.note(fmt::format("Removed from {} the apostrophe that an export puts before a "
                                    "formula; --raw keeps it.",
@@ -86,6 +90,7 @@ private:
                 cells_.add({target.family, target.qualifier, value_of(fields[index])});
             }
         }
+        totals_line_ = key == "Total" || key == "TOTAL" || key == "Grand Total" ? lines.first : 0;
         deliver(sink_, lines, key, cells_);
     }
 
@@ -120,6 +125,7 @@ private:
     record record_;
     cell_list cells_;
     std::uint64_t unguarded_ = 0;
+    std::uint64_t totals_line_ = 0;
     /// Keeps the time spent on malformed lines in proportion to the file.
     std::uint64_t rereading_allowance_ = input::max_line_size;
 };

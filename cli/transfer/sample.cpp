@@ -46,6 +46,9 @@ sample sample_as(input& file, const dialect& syntax) {
         if (!parsed.blank()) {
             sampled_record kept{.line = line - parsed.lines, .next_line = line, .end = at};
             for (const field& each : parsed.fields) {
+                if (!kept.fields.empty() && !each.quoted && !each.text.empty()) {
+                    ++(each.text.starts_with(' ') ? kept.spaced : kept.unspaced);
+                }
                 kept.fields.emplace_back(each.text);
                 kept.stray_quotes |= !each.quoted && each.text.find('"') != none;
             }
@@ -101,7 +104,7 @@ sample best_sample(input& file, const import_options& options, std::optional<std
         if (!best || fit(candidate, width) > fit(*best, width)) {
             best = std::move(candidate);
         } else if (separator == ';' && best->syntax.separator == ',' && !width &&
-                   fit(candidate, width) == fit(*best, width)) {
+                   fit(candidate, width) == fit(*best, width) && fit(*best, width).first > 0) {
             throw error(error_code::invalid_argument,
                         "the fields could be separated by commas or by semicolons; say which with "
                         "--separator");
@@ -111,18 +114,13 @@ sample best_sample(input& file, const import_options& options, std::optional<std
 }
 
 bool is_padded(const sample& taken) {
-    std::size_t padded_records = 0;
-    for (const sampled_record& each : taken.records) {
-        for (std::size_t index = 1; index < each.fields.size(); ++index) {
-            const std::string& text = each.fields[index];
-            const bool within_quotes = each.stray_quotes; // Padding hides an opening quote.
-            if (!text.empty() && !text.starts_with(' ') && !within_quotes) {
-                return false;
-            }
-        }
-        padded_records += each.width() > 1 && each.fields[1].starts_with(' ') ? 1 : 0;
-    }
-    return padded_records > 1;
+    // A space hides an opening quote, so such a field falls into pieces that show nothing.
+    const auto has_no_space = [](const sampled_record& each) {
+        return each.unspaced > 0 && !each.stray_quotes;
+    };
+    const auto has_space = [](const sampled_record& each) { return each.spaced > 0; };
+    return std::ranges::none_of(taken.records, has_no_space) &&
+           std::ranges::count_if(taken.records, has_space) > 1;
 }
 
 bool starts_with_key_name(const sample& taken) {

@@ -17,6 +17,8 @@ struct sampled_record {
     std::uint64_t next_line = 0;
     std::size_t end = 0;       ///< Where it ends in the input's text.
     bool stray_quotes = false; ///< A field that is not quoted has a quote.
+    std::size_t spaced = 0;    ///< Bare fields that follow a separator and a space.
+    std::size_t unspaced = 0;
 
     /// Without the empty fields at its end.
     std::size_t width() const;

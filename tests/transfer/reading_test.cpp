@@ -45,6 +45,7 @@ BOOST_AUTO_TEST_CASE(a_file_as_people_save_it_gives_the_clean_files_rows) {
         "sep=|\r\nid|name|zip\r\n1|Inés, M|00725\r\n2|Bob|83702\r\n",
         "ID ,Name ,ZIP \n1,\"Inés, M\",00725\n\n  \n2,Bob,83702\n,,\n",
         "id, name, zip\n1, \"Inés, M\", 00725\n2, Bob, 83702\n",
+        "id, name, zip\n1,\"Inés, M\", 00725\n2, Bob, 83702\n",
         "id,name,zip,\n1,\"Inés, M\",00725,\n2,Bob,83702,\n",
         "\"id\",\"name\",\"zip\"\n\"1\",\"Inés, M\",\"00725\"\n\"2\",\"Bob\",\"83702\"\n",
         "zip,name,id\n00725,\"Inés, M\",1\n83702,Bob,2\n",
@@ -79,13 +80,20 @@ BOOST_AUTO_TEST_CASE(what_could_be_read_in_two_ways_is_refused_with_its_cause) {
     BOOST_TEST(refused("country,2019\nChad,15\n", "--header"));
     BOOST_TEST(refused("1;2,5\n2;3,5\n", "--separator"));
     BOOST_TEST(refused("Customers\n1,Ann\n2,Bob\n", "--skip-lines"));
-    BOOST_TEST(refused("id name\n1 Ann\n", "--separator"));
+    BOOST_TEST(refused("id name\n1 Ann\n", "has one field"));
     BOOST_TEST(refused("id,a,A\n1,2,3\n", "f:a twice"));
     BOOST_TEST(refused(clean, "file's order", with_columns("KEY,f:zip,f:name")));
     BOOST_TEST(refused(clean, "name KEY once", with_columns("f:a,f:b,f:c")));
     BOOST_TEST(refused("[{\"id\":1}]", "JSON array"));
     BOOST_TEST(refused("PK\x03\x04", "spreadsheet"));
     BOOST_TEST(refused(in_utf16(u"id,a\n"), "--encoding"));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_with_no_line_has_no_rows_and_a_totals_row_is_pointed_out) {
+    BOOST_TEST(read("\n", {{.format = "csv"}}) == "");
+    BOOST_TEST(
+        recorded_import("id,n\n1,2\nTotal,2\n")
+            .notes.ends_with("Line 3 looks like a row of totals, and is loaded as any other."));
 }
 
 BOOST_AUTO_TEST_CASE(values_are_kept_byte_for_byte) {
