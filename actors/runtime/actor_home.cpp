@@ -3,6 +3,7 @@
 #include <iostream>
 #include <limits>
 
+#include <caf/logger.hpp>
 #include <caf/scheduled_actor.hpp>
 #include <caf/scheduler/abstract_coordinator.hpp>
 #include <caf/send.hpp>
@@ -37,6 +38,7 @@ actor_home::actor_home(caf::actor_system& system, event_loop& loop)
     : execution_unit(&system), loop_(loop) {}
 
 void actor_home::adopt(caf::scheduled_actor& actor) {
+    release_logger();
     actor.register_at_system();
     loop_.post([this, &actor, handle = caf::strong_actor_ptr(actor.ctrl())] {
         actors_.emplace(&actor, handle);
@@ -67,6 +69,7 @@ void actor_home::run(caf::resumable* actor) {
 
 void actor_home::end_all() {
     ending_ = true;
+    release_logger();
     for (const auto& [actor, handle] : actors_) {
         caf::anon_send_exit(caf::actor_cast<caf::actor>(handle), caf::exit_reason::kill);
     }
@@ -74,6 +77,10 @@ void actor_home::end_all() {
 
 void actor_home::exec_later(caf::resumable* stranger) {
     static_cast<caf::scheduled_actor*>(stranger)->home_system().scheduler().enqueue(stranger);
+}
+
+void actor_home::release_logger() {
+    caf::logger::set_current_actor_system(nullptr);
 }
 
 void actor_home::abort_on_faults(caf::scheduled_actor& actor) {

@@ -34,6 +34,10 @@ public:
     /// CAF calls this when one of our actors wakes an actor that has no home loop.
     void exec_later(caf::resumable* stranger) override;
 
+    /// Starting a system or an actor makes the calling thread hold the system's logger, and the
+    /// system's destructor waits until no thread does.
+    static void release_logger();
+
     static void abort_on_faults(caf::scheduled_actor& actor);
 
 private:

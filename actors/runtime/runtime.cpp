@@ -62,6 +62,7 @@ runtime::runtime(std::size_t loops, std::string_view name) : state_(std::make_un
         return new loop_scheduler(system, loop(0), *state_->clock);
     });
     state_->system.emplace(state_->config);
+    actor_home::release_logger();
     for (const auto& each : state_->loops) {
         state_->homes.push_back(std::make_unique<actor_home>(system(), *each));
     }

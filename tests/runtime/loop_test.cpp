@@ -148,6 +148,16 @@ BOOST_AUTO_TEST_CASE(an_actor_ends_on_its_loop_when_told_or_when_the_runtime_sto
     BOOST_TEST(ended == 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_runtime_stops_on_a_thread_other_than_those_that_started_it_and_its_actors) {
+    runtime loops(2);
+    int ended = 0;
+    const auto spawn = [&] { spawn_on<caller>(loops, loops.loop(0), [&] { ++ended; }); };
+    spawn();
+    run_and_wait(loops.loop(1), spawn);
+    std::jthread([&] { loops.stop(); }).join();
+    BOOST_TEST(ended == 2);
+}
+
 BOOST_AUTO_TEST_CASE(a_delayed_message_arrives) {
     runtime loops(2);
     std::promise<bool> at_home;
