@@ -2,6 +2,7 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(fmt)
+enable_language(C) # Cap'n Proto's package probes with the C compiler.
 find_dependency(CapnProto)
 
 include(${CMAKE_CURRENT_LIST_DIR}/troupe-targets.cmake)

@@ -90,7 +90,7 @@ std::vector<endpoint> resolve_address(std::string_view address, std::uint16_t de
 
 void connect(event_loop& loop, const endpoint& peer, const connection_options& options,
              const session_factory& make_session) {
-    descriptor socket(
+    kernel_handle socket(
         ::socket(peer.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     // Until it has connected, the socket behaves as one whose output is backed up.
     const bool started =

@@ -20,14 +20,14 @@ constexpr std::size_t max_thread_name = 15;
 
 thread_local const epoll_loop* current_loop = nullptr;
 
-descriptor opened(int number) {
+kernel_handle opened(int number) {
     if (number < 0) {
         throw error(error_code::unavailable, "cannot start an event loop: " + last_system_error());
     }
-    return descriptor(number);
+    return kernel_handle(number);
 }
 
-bool control(const descriptor& poller, int action, int socket, std::uint32_t events, void* tag) {
+bool control(const kernel_handle& poller, int action, int socket, std::uint32_t events, void* tag) {
     epoll_event event{.events = events, .data = {.ptr = tag}};
     return epoll_ctl(poller.get(), action, socket, &event) == 0;
 }
@@ -49,7 +49,7 @@ epoll_loop::epoll_loop(std::size_t index, const std::string& thread_name)
       timer_(opened(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK))),
       read_buffer_(std::make_unique_for_overwrite<char[]>(read_buffer_size)) {
     // Edge-triggered, so that neither ever needs a read.
-    for (descriptor* source : {&doorbell_, &timer_}) {
+    for (kernel_handle* source : {&doorbell_, &timer_}) {
         ensure(control(poller_, EPOLL_CTL_ADD, source->get(), EPOLLIN | EPOLLET, source),
                "a new poller takes its doorbell and timer");
     }

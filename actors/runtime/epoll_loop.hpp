@@ -16,8 +16,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "actors/runtime/descriptor.hpp"
 #include "actors/runtime/event_loop.hpp"
+#include "actors/runtime/kernel_handle.hpp"
 
 namespace troupe {
 
@@ -85,9 +85,9 @@ private:
     void arm_timer();
 
     std::size_t index_;
-    descriptor poller_;
-    descriptor doorbell_;
-    descriptor timer_;
+    kernel_handle poller_;
+    kernel_handle doorbell_;
+    kernel_handle timer_;
 
     std::vector<task> tasks_;
     std::vector<task> end_of_turn_;

@@ -14,8 +14,8 @@ namespace {
 constexpr int accepts_per_turn = 64;
 constexpr std::chrono::milliseconds rest_when_exhausted{50};
 
-descriptor listen_on(endpoint& where) {
-    descriptor socket(
+kernel_handle listen_on(endpoint& where) {
+    kernel_handle socket(
         ::socket(where.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     const int on = 1;
     if (socket && setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
@@ -58,7 +58,7 @@ public:
     void ready(std::uint32_t /*events*/) override {
         for (int accepted = 0; socket_ && accepted < accepts_per_turn; ++accepted) {
             endpoint peer;
-            descriptor socket(
+            kernel_handle socket(
                 accept4(socket_.get(), peer.address(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
             if (!socket) {
                 if (errno != EAGAIN && errno != ECONNABORTED) {
@@ -72,11 +72,11 @@ public:
 
     void shut() override {
         loop(0).forget(socket_.get(), *this);
-        socket_ = descriptor();
+        socket_ = kernel_handle();
     }
 
 private:
-    void hand_over(descriptor socket, const endpoint& peer) {
+    void hand_over(kernel_handle socket, const endpoint& peer) {
         epoll_loop& home = loop(accepted_++ % loops_.size());
         const auto opened =
             std::make_shared<socket_connection>(home, std::move(socket), peer.text(), options_);
@@ -101,7 +101,7 @@ private:
 
     runtime& loops_;
     endpoint where_;
-    descriptor socket_;
+    kernel_handle socket_;
     connection_options options_;
     session_factory make_session_;
     std::size_t accepted_ = 0;

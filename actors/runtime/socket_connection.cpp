@@ -22,7 +22,7 @@ constexpr std::size_t idle_capacity = 4 << 10;
 constexpr std::chrono::milliseconds check_interval{250};
 
 /// Small writes go out at once, and an idle peer whose machine has gone is noticed in two minutes.
-void tune(const descriptor& socket) {
+void tune(const kernel_handle& socket) {
     const auto set = [&](int level, int option, int value) {
         setsockopt(socket.get(), level, option, &value, sizeof value);
     };
@@ -35,7 +35,7 @@ void tune(const descriptor& socket) {
 
 } // namespace
 
-socket_connection::socket_connection(epoll_loop& loop, descriptor socket, std::string peer,
+socket_connection::socket_connection(epoll_loop& loop, kernel_handle socket, std::string peer,
                                      connection_options options)
     : loop_(loop), socket_(std::move(socket)), peer_(std::move(peer)),
       options_(std::move(options)) {}
@@ -123,7 +123,7 @@ void socket_connection::drop(const std::string& reason) {
     end_session(reason);
     phase_ = phase::closed;
     loop_.forget(socket_.get(), *this);
-    socket_ = descriptor();
+    socket_ = kernel_handle();
     output_ = {};
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "actors/runtime/connection.hpp"
-#include "actors/runtime/descriptor.hpp"
 #include "actors/runtime/epoll_loop.hpp"
+#include "actors/runtime/kernel_handle.hpp"
 #include "actors/runtime/socket_buffers.hpp"
 
 namespace troupe {
@@ -15,7 +15,7 @@ class socket_connection final : public connection,
                                 public watcher,
                                 public std::enable_shared_from_this<socket_connection> {
 public:
-    socket_connection(epoll_loop& loop, descriptor socket, std::string peer,
+    socket_connection(epoll_loop& loop, kernel_handle socket, std::string peer,
                       connection_options options);
 
     /// `listener` names the one that accepted it, and is null for an outgoing connection.
@@ -63,7 +63,7 @@ private:
     void check();
 
     epoll_loop& loop_;
-    descriptor socket_;
+    kernel_handle socket_;
     std::string peer_;
     connection_options options_;
     std::shared_ptr<session> session_;

@@ -6,8 +6,8 @@
 
 #include <sys/socket.h>
 
-#include "actors/runtime/descriptor.hpp"
 #include "actors/runtime/endpoint.hpp"
+#include "actors/runtime/kernel_handle.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe::testing {
@@ -52,7 +52,7 @@ public:
     }
 
 private:
-    descriptor socket_;
+    kernel_handle socket_;
 };
 
 } // namespace troupe::testing

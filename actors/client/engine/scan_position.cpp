@@ -47,6 +47,7 @@ row_list scan_position::advance(row_list rows) {
 
 void scan_position::pass_region(const key_range& region) {
     last_cell_.clear();
+    skipping_ = false;
     const std::string& edge = request_.reversed ? region.start : region.end;
     (request_.reversed ? keys_.end : keys_.start) = edge;
     finished_ |= edge.empty() || keys_.empty() || rows_begun_ == request_.limit;

@@ -22,6 +22,11 @@ public:
         finished_ = true;
     }
 
+    /// Whether the scanner is still going over cells that the caller has had.
+    bool catching_up() const {
+        return skipping_;
+    }
+
     const region_descriptor& next_region(const table_entry& table) const;
 
     /// What is left of the scan, for a new scanner. It starts over on a row that is half read.

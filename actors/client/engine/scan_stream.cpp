@@ -95,7 +95,9 @@ void scan_stream::receive(scan_page page) {
         position_.finish();
     }
     if (rows.empty() && !position_.finished()) {
-        start_deadline();
+        if (!position_.catching_up()) {
+            start_deadline();
+        }
         fetch();
     } else {
         finish_step(std::move(rows));

@@ -10,18 +10,18 @@
 
 namespace troupe {
 
-class descriptor {
+class kernel_handle {
 public:
     /// A negative number makes an empty one.
-    explicit descriptor(int number = -1) : number_(number) {}
-    descriptor(descriptor&& other) noexcept : number_(other.release()) {}
+    explicit kernel_handle(int number = -1) : number_(number) {}
+    kernel_handle(kernel_handle&& other) noexcept : number_(other.release()) {}
 
-    descriptor& operator=(descriptor other) noexcept {
+    kernel_handle& operator=(kernel_handle other) noexcept {
         std::swap(number_, other.number_);
         return *this;
     }
 
-    ~descriptor() {
+    ~kernel_handle() {
         if (number_ >= 0) {
             ::close(number_);
         }
