@@ -53,7 +53,8 @@ public:
     virtual void send(std::string bytes) = 0;
 
     /// Counts a request, or a batch, against the budget until `release` is called with the same
-    /// size. A peer that has only shut its sending side still gets the replies to these.
+    /// size, after the reply is written; a large output may then leave before the turn ends. A peer
+    /// that has only shut its sending side still gets the replies to these.
     virtual void admit(std::size_t bytes) = 0;
     virtual void release(std::size_t bytes) = 0;
 

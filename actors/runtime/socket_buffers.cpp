@@ -21,11 +21,11 @@ std::span<char> input_buffer::room(std::size_t wanted) {
         const std::string_view held = bytes();
         // Sliding is worth it only if it moves no more than it frees.
         if (held.size() <= begin_ && capacity_ - held.size() >= wanted) {
-            std::ranges::copy(held, storage_.get());
+            held.copy(storage_.get(), held.size());
         } else {
             capacity_ = held.size() + std::max(held.size(), wanted);
             auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
-            std::ranges::copy(held, larger.get());
+            held.copy(larger.get(), held.size());
             storage_ = std::move(larger);
         }
         begin_ = 0;
@@ -35,7 +35,7 @@ std::span<char> input_buffer::room(std::size_t wanted) {
 }
 
 void input_buffer::append(std::string_view added) {
-    std::ranges::copy(added, room(added.size()).data());
+    added.copy(room(added.size()).data(), added.size());
     commit(added.size());
 }
 

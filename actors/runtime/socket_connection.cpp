@@ -15,6 +15,7 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t backed_up_output = 4 << 20;
+constexpr std::size_t early_output = 64 << 10;
 constexpr std::size_t max_requests = 1024;
 constexpr std::size_t large_input = 1 << 20;
 constexpr std::size_t small_input = 32 << 10;
@@ -81,6 +82,10 @@ void socket_connection::release(std::size_t bytes) {
     --requests_;
     if (options_.budget) {
         options_.budget->release(bytes);
+    }
+    // The peer can work on these replies while we make the rest. `flush` will meet any failure.
+    if (requests_ > 0 && output_.size() >= early_output && (interest_ & EPOLLOUT) == 0) {
+        output_.write_to(socket_.get());
     }
     settle_later();
 }
@@ -179,7 +184,7 @@ void socket_connection::read() {
         decode({room.data(), static_cast<std::size_t>(size)});
         serve_buffered();
     } else {
-        std::ranges::copy(input_.bytes().substr(0, carried), shared.data());
+        input_.bytes().copy(shared.data(), carried);
         input_.consume(carried);
         take({shared.data(), carried + size});
     }

@@ -51,7 +51,7 @@ public:
             }
             return;
         }
-        if (!precedes(current_.qualifier, qualifier, after)) {
+        if (!on_cell_ || !precedes(current_.qualifier, qualifier, after)) {
             return;
         }
         refresh_column();

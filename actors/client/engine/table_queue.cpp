@@ -6,7 +6,9 @@ namespace troupe::engine {
 
 namespace {
 
-constexpr std::size_t max_frame_items = 512;
+/// Gets go in smaller frames, so that we read one reply while the node makes the next.
+constexpr std::size_t max_frame_gets = 64;
+constexpr std::size_t max_frame_writes = 512;
 constexpr std::size_t max_frame_bytes = 256 << 10;
 constexpr std::size_t max_items_in_flight = 16 << 10;
 constexpr std::size_t max_bytes_in_flight = 16 << 20;
@@ -120,8 +122,10 @@ void table_queue::fill_frames(const table_entry_ptr& table) {
         const region_id region = table->region_holding(row_of(*item.request)).id;
         frame_ptr& open = open_frames[(raw(region) * 2) + item.request->index()];
         const std::size_t size = size_on_wire(*item.request);
-        if (open && (item.alone || open->items.size() == max_frame_items ||
-                     open->bytes + size > frame_bytes)) {
+        const std::size_t most_items =
+            std::holds_alternative<get>(*item.request) ? max_frame_gets : max_frame_writes;
+        if (open &&
+            (item.alone || open->items.size() == most_items || open->bytes + size > frame_bytes)) {
             send(std::exchange(open, nullptr));
         }
         if (!open) {

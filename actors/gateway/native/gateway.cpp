@@ -115,12 +115,12 @@ private:
     callback<Reply> admit(native::request_id id, std::size_t size) {
         link_->admit(size);
         return [link = link_, id, size](result<Reply> reply) {
-            link->release(size);
             try {
                 send_reply(*link, id, reply.value());
             } catch (const error& failure) {
                 send_reply(*link, id, failure);
             }
+            link->release(size);
         };
     }
 
