@@ -145,6 +145,7 @@ void channel::receive(native::request_id id, native::reply arrived) {
 
 void channel::lost(std::size_t endpoint_index, std::string_view reason) {
     link_.reset();
+    ++generation_;
     if (std::exchange(greeted_, false)) {
         fail_all({error_code::connection_lost,
                   fmt::format("lost the connection to {} ({}); the request may have been applied",

@@ -38,6 +38,11 @@ public:
         return limits_;
     }
 
+    /// Rises when a connection is lost, after which the node may be another process.
+    std::uint64_t generation() const {
+        return generation_;
+    }
+
     /// Fails every request, now and from now on, with `closed_error`.
     void close();
 
@@ -67,6 +72,7 @@ private:
     request_limits limits_;
 
     connection_ptr link_;
+    std::uint64_t generation_ = 0;
     bool greeted_ = false;
     bool closed_ = false;
     std::string unsent_; ///< Frames that wait for the greeting.

@@ -1,16 +1,6 @@
 #include "actors/client/engine/scan_stream.hpp"
 
-#include <algorithm>
-
 namespace troupe {
-
-namespace {
-
-/// Small enough to stay in the processor's cache between the socket and the reader.
-constexpr std::uint64_t page_bytes = 512 << 10;
-constexpr std::chrono::milliseconds max_page_time{10'000};
-
-} // namespace
 
 scan_stream::scan_stream(table_name table, scan request)
     : table_(std::move(table)), position_(std::move(request)) {}
@@ -59,7 +49,7 @@ void scan_stream::begin_step() {
 
 void scan_stream::fetch() {
     if (scanner_) {
-        request_page(nullptr);
+        scanner_->next_page(resume_with<scan_page>(&scan_stream::receive));
     } else {
         shared_->tables.find(table_, resume_with<table_entry_ptr>(&scan_stream::open));
     }
@@ -72,22 +62,19 @@ void scan_stream::open(const table_entry_ptr& table) {
         return;
     }
     region_ = &position_.next_region(*table);
-    request_page(std::make_shared<scan>(position_.reopen()));
-}
-
-void scan_stream::request_page(std::shared_ptr<const scan> opened) {
-    const scan_request request{.region = region_->id,
-                               .open = std::move(opened),
-                               .scanner = scanner_.value_or(scanner_id{}),
-                               .max_bytes = page_bytes,
-                               .max_time = std::min(max_page_time, shared_->timeout / 2)};
+    scan_request request = engine::page_request(*shared_, region_->id);
+    request.open = std::make_shared<scan>(position_.reopen());
     shared_->node.call(request, resume_with<scan_page>(&scan_stream::receive));
 }
 
 void scan_stream::receive(scan_page page) {
     failures_ = 0;
     last_failure_.reset();
-    scanner_ = page.progress == scan_progress::more ? std::optional(page.scanner) : std::nullopt;
+    if (page.progress != scan_progress::more) {
+        scanner_.reset();
+    } else if (!scanner_) {
+        scanner_.emplace(*shared_, region_->id, page.scanner);
+    }
     row_list rows = position_.advance(std::move(page.rows));
     if (page.progress == scan_progress::region_ended) {
         position_.pass_region(region_->range);
@@ -105,7 +92,7 @@ void scan_stream::receive(scan_page page) {
 }
 
 void scan_stream::fail(const error& failure) {
-    scanner_.reset();
+    release_scanner();
     shared_->tables.learn_from(failure, routed_by_);
     if (!shared_->worth_retrying(failure)) {
         finish_step(failure);
@@ -152,9 +139,7 @@ void scan_stream::cancel_deadline() {
 
 void scan_stream::release_scanner() {
     if (scanner_) {
-        const scan_request request{
-            .region = region_->id, .scanner = *scanner_, .max_rows = 0, .close = true};
-        shared_->node.call<scan_page>(request, [](const result<scan_page>& /*ignored*/) {});
+        scanner_->close();
         scanner_.reset();
     }
 }

@@ -8,6 +8,7 @@
 
 #include "actors/client/client.hpp"
 #include "actors/client/engine/context.hpp"
+#include "actors/client/engine/remote_scanner.hpp"
 #include "actors/client/engine/scan_position.hpp"
 
 namespace troupe {
@@ -26,7 +27,6 @@ private:
     void begin_step();
     void fetch();
     void open(const table_entry_ptr& table);
-    void request_page(std::shared_ptr<const scan> opened);
     void receive(scan_page page);
     void fail(const error& failure);
     void finish_step(result<row_list> rows);
@@ -46,7 +46,7 @@ private:
 
     table_entry_ptr routed_by_;
     const region_descriptor* region_ = nullptr;
-    std::optional<scanner_id> scanner_;
+    std::optional<engine::remote_scanner> scanner_;
 
     std::uint64_t step_ = 0;
     unsigned failures_ = 0;

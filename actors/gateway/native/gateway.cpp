@@ -1,6 +1,8 @@
 #include "actors/gateway/native/gateway.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -21,6 +23,60 @@ void send_reply(connection& link, native::request_id id, scan_page& page) {
     native::encode_head(link.output(), id, page);
     link.send(std::move(page.rows).take_bytes());
 }
+
+/// Lets a client ask for several pages of a scanner at once, which serves one request at a time.
+class page_queue : public std::enable_shared_from_this<page_queue> {
+public:
+    explicit page_queue(service& node) : node_(node) {}
+
+    void execute(scan_request request, callback<scan_page> reply) {
+        const scanner_key scanner{request.region, request.scanner};
+        auto& queue = queues_[scanner];
+        queue.push_back({std::move(request), std::move(reply)});
+        if (queue.size() == 1) {
+            run_first(scanner);
+        }
+    }
+
+    /// The node may be stopping, so nothing more is handed to it.
+    void close() {
+        closed_ = true;
+    }
+
+private:
+    using scanner_key = std::pair<region_id, scanner_id>;
+
+    struct waiting {
+        scan_request request;
+        callback<scan_page> reply;
+    };
+
+    void run_first(scanner_key scanner) {
+        if (closed_) {
+            finish_first(scanner, error(error_code::connection_lost, "the connection has closed"));
+            return;
+        }
+        node_.execute(queues_.at(scanner).front().request,
+                      [self = shared_from_this(), scanner](result<scan_page> page) {
+                          self->finish_first(scanner, std::move(page));
+                      });
+    }
+
+    void finish_first(scanner_key scanner, result<scan_page> page) {
+        auto& queue = queues_.at(scanner);
+        queue.front().reply(std::move(page));
+        queue.pop_front();
+        if (queue.empty()) {
+            queues_.erase(scanner);
+        } else {
+            run_first(scanner);
+        }
+    }
+
+    service& node_;
+    std::map<scanner_key, std::deque<waiting>> queues_;
+    bool closed_ = false;
+};
 
 class native_session final : public session {
 public:
@@ -54,6 +110,10 @@ public:
             send_reply(*link_, header->id, request.error());
         }
         return size;
+    }
+
+    void closed(std::string_view /*reason*/) override {
+        pages_->close();
     }
 
 private:
@@ -98,7 +158,11 @@ private:
         request.principal = principal_;
         request.max_bytes = std::min(request.max_bytes, max_page_bytes);
         size += request.max_bytes;
-        node_.execute(std::move(request), admit<scan_page>(id, size));
+        if (request.open) {
+            node_.execute(std::move(request), admit<scan_page>(id, size));
+        } else {
+            pages_->execute(std::move(request), admit<scan_page>(id, size));
+        }
     }
 
     void serve(native::request_id id, std::size_t size, aggregate_request& request) {
@@ -127,6 +191,7 @@ private:
     connection_ptr link_;
     service& node_;
     principal_ptr principal_;
+    std::shared_ptr<page_queue> pages_ = std::make_shared<page_queue>(node_);
     bool greeted_ = false;
     std::uint64_t to_skip_ = 0;
 };

@@ -1,0 +1,46 @@
+// A scanner that is open on the node. It asks for one page more than it has been asked for, so that
+// the node makes the next page while this one is read.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "actors/client/engine/context.hpp"
+
+namespace troupe::engine {
+
+/// With the size and time that a page may take.
+scan_request page_request(const context& shared, region_id region);
+
+class remote_scanner {
+public:
+    remote_scanner(context& shared, region_id region, scanner_id id)
+        : shared_(shared), region_(region), id_(id), generation_(shared.node.generation()) {}
+
+    /// One at a time. `reply` never runs within this call.
+    void next_page(callback<scan_page> reply);
+
+    void close();
+
+private:
+    struct requested_page {
+        std::optional<result<scan_page>> arrived;
+        callback<scan_page> reader;
+    };
+
+    /// A restarted node may have given the id to another scanner.
+    bool is_ours() const {
+        return generation_ == shared_.node.generation();
+    }
+
+    void request_page();
+
+    context& shared_;
+    region_id region_;
+    scanner_id id_;
+    std::uint64_t generation_;
+    std::deque<std::shared_ptr<requested_page>> requested_;
+};
+
+} // namespace troupe::engine
