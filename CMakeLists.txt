@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(troupe VERSION 0.1.0 LANGUAGES C CXX)
+file(STRINGS protocol/model/version.hpp version_line REGEX "version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(troupe VERSION ${version} LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

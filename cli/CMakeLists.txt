@@ -1,5 +1,15 @@
-foreach(part shell transfer bench)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+foreach(part serve shell transfer bench)
+  add_subdirectory(${part})
 endforeach()
+
+add_executable(troupe main.cpp)
+# It only reads arguments, and CLI11 is slow to optimise.
+target_compile_options(troupe PRIVATE -O0)
+if(NOT TROUPE_SANITIZE)
+  # First among the libraries, so that it replaces malloc for all of them.
+  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+  target_link_libraries(troupe PRIVATE -Wl,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--as-needed)
+endif()
+target_link_libraries(troupe PRIVATE
+  troupe_model troupe_serve troupe_shell troupe_transfer troupe_bench)
+install(TARGETS troupe COMPONENT server)

@@ -164,15 +164,19 @@ std::optional<read_status> reader::enter_row() {
     if (supply_.stalled()) {
         return read_status::needs_blocks;
     }
+    const std::string_view nearest = gather_row();
+    if (nearest.empty()) {
+        return read_status::range_ended;
+    }
     if (page_.is_full()) {
         return read_status::page_full;
     }
     if (--work_left_ < 0) {
         return read_status::paused;
     }
-    if (!gather_row()) {
-        return read_status::range_ended;
-    }
+    row_.resize(nearest.size());
+    nearest.copy(row_.data(), nearest.size());
+    supply_.passed.clear();
     ++counts_.scanned;
     if (filter_ && filter_->rejects_key(row_)) {
         ++counts_.filtered;
@@ -195,8 +199,8 @@ std::optional<read_status> reader::enter_row() {
     return std::nullopt;
 }
 
-/// Finds the nearest row in any family. False past the end of the range.
-bool reader::gather_row() {
+/// Finds the nearest row in any family. Empty past the end of the range.
+std::string_view reader::gather_row() {
     in_row_families_.clear();
     std::string_view nearest;
     for (family_read* family : selected_) {
@@ -213,15 +217,9 @@ bool reader::gather_row() {
         nearest = source->row();
         in_row_families_.push_back(family);
     }
-    if (in_row_families_.empty() ||
-        (!supply_.single_row &&
-         (reversed_ ? nearest < range_.start : !range_.end.empty() && nearest >= range_.end))) {
-        return false;
-    }
-    row_.resize(nearest.size());
-    nearest.copy(row_.data(), nearest.size());
-    supply_.passed.clear();
-    return true;
+    const bool beyond =
+        reversed_ ? nearest < range_.start : !range_.end.empty() && nearest >= range_.end;
+    return beyond && !supply_.single_row ? std::string_view() : nearest;
 }
 
 std::optional<read_status> reader::read_row() {

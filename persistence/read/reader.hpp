@@ -90,7 +90,7 @@ private:
     void bind(store_view_ptr view);
 
     std::optional<read_status> enter_row();
-    bool gather_row();
+    std::string_view gather_row();
     std::optional<read_status> read_row();
     bool read_plain_row(family_read& family);
     std::optional<read_status> read_cells(family_read& family);

@@ -43,8 +43,7 @@ block_ptr segment::read_block(std::uint32_t number) const {
         bytes = std::move(expanded);
     }
     if (!intact) {
-        throw_damaged_segment(path_,
-                              fmt::format("the block at byte {} fails its checksum", entry.offset));
+        throw_damaged(path_, fmt::format("the block at byte {} fails its checksum", entry.offset));
     }
     return std::make_shared<block>(std::move(bytes), entry.size);
 }

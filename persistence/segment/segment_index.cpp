@@ -47,11 +47,6 @@ segment_index decode(std::string_view bytes) {
 
 } // namespace
 
-void throw_damaged_segment(const std::string& path, const std::string& fault) {
-    throw error(error_code::data_damaged,
-                fmt::format("{} is damaged: {}; restore the file from a copy", path, fault));
-}
-
 std::string segment_index::encode() const {
     std::string bytes(1, static_cast<char>(compression));
     append_varint(bytes, static_cast<std::uint64_t>(raw(earliest_put)));
@@ -82,16 +77,16 @@ segment_index segment_index::read(const readable_file& file, const std::string& 
         file.read(size - sizeof end, {reinterpret_cast<char*>(&end), sizeof end});
     }
     if (end.magic != segment_magic || end.index_size > size - sizeof end) {
-        throw_damaged_segment(path, "it does not end as a segment does");
+        throw_damaged(path, "it does not end as a segment does");
     }
     if (end.version != segment_version) {
-        throw_damaged_segment(
-            path, fmt::format("its format {} is not one that this Troupe knows", end.version));
+        throw_damaged(path,
+                      fmt::format("its format {} is not one that this Troupe knows", end.version));
     }
     std::string bytes(end.index_size, '\0');
     file.read(size - sizeof end - end.index_size, bytes);
     if (checksum(bytes, 0) != end.index_checksum) {
-        throw_damaged_segment(path, "its index fails its checksum");
+        throw_damaged(path, "its index fails its checksum");
     }
     return decode(bytes);
 }

@@ -36,6 +36,4 @@ struct segment_index {
     static segment_index read(const readable_file& file, const std::string& path);
 };
 
-[[noreturn]] void throw_damaged_segment(const std::string& path, const std::string& fault);
-
 } // namespace troupe

@@ -50,9 +50,6 @@ std::shared_ptr<const segment> segment_store::open(segment_id id, const family_s
     }
     const std::string name = name_of(id);
     const std::string path = files_.path_of(name);
-    if (!files_.exists(name)) {
-        throw_damaged_segment(path, "it is missing");
-    }
     auto file = files_.open(name);
     segment_index index = segment_index::read(*file, path);
     auto opened =

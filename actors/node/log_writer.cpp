@@ -1,0 +1,120 @@
+#include "actors/node/log_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <pthread.h>
+
+namespace troupe {
+
+using namespace std::chrono_literals;
+
+log_writer::log_writer(std::unique_ptr<commit_log> log, std::uint64_t size_limit, log_hooks hooks)
+    : log_(std::move(log)), size_limit_(size_limit), hooks_(std::move(hooks)), thread_([this] {
+          ::pthread_setname_np(::pthread_self(), "log");
+          try {
+              serve();
+          } catch (const error& failure) {
+              hooks_.halt(failure);
+          }
+      }) {}
+
+log_writer::~log_writer() {
+    {
+        const std::lock_guard guard(mutex_);
+        stopping_ = true;
+    }
+    changed_.notify_one();
+}
+
+void log_writer::submit(log_parcel parcel) {
+    {
+        const std::lock_guard guard(mutex_);
+        waiting_.push_back(std::move(parcel));
+    }
+    changed_.notify_one();
+}
+
+void log_writer::serve() {
+    constexpr auto trim_period = 100ms;
+    constexpr int periods_until_idle = 10;
+    auto next_trim = std::chrono::steady_clock::now();
+    int idle_periods = 0;
+    bool full = false;
+    std::vector<log_parcel> parcels;
+    for (bool stopping = false; !stopping;) {
+        {
+            std::unique_lock lock(mutex_);
+            changed_.wait_until(lock, next_trim,
+                                [&] { return stopping_ || (!full && !waiting_.empty()); });
+            stopping = stopping_;
+            std::ranges::move(waiting_, std::back_inserter(parcels));
+            waiting_.clear();
+        }
+        if (!parcels.empty()) {
+            idle_periods = 0;
+            if (const bool written = write(parcels); written == full) {
+                full = !written;
+                hooks_.set_full(full);
+            }
+        }
+        if (const auto now = std::chrono::steady_clock::now(); now >= next_trim) {
+            next_trim = now + trim_period;
+            trim();
+            idle_periods = std::min(idle_periods + 1, periods_until_idle);
+            if (idle_periods == periods_until_idle) {
+                log_->settle();
+            }
+        }
+    }
+}
+
+/// False if the disk is full.
+bool log_writer::write(std::vector<log_parcel>& parcels) {
+    std::vector<std::string_view> buffers(parcels.size());
+    std::ranges::transform(parcels, buffers.begin(), &log_parcel::entries);
+    if (!if_space_allows([&] { log_->append(buffers); })) {
+        return false;
+    }
+    // Each loop gets its parcels back at once, and frees what it allocated.
+    while (!parcels.empty()) {
+        event_loop& loop = *parcels.front().loop;
+        std::vector<log_parcel> own;
+        std::vector<log_parcel> others;
+        for (log_parcel& parcel : parcels) {
+            (parcel.loop == &loop ? own : others).push_back(std::move(parcel));
+        }
+        parcels = std::move(others);
+        loop.post([own = std::move(own)] {
+            for (const log_parcel& parcel : own) {
+                for (const task& work : parcel.when_durable) {
+                    work();
+                }
+            }
+        });
+    }
+    return true;
+}
+
+void log_writer::trim() {
+    log_->release(hooks_.flushed);
+    if (std::vector<region_id> regions = log_->regions_beyond(size_limit_); !regions.empty()) {
+        hooks_.flush(std::move(regions));
+    }
+}
+
+std::uint64_t log_lane::append(const log_entry& entry) {
+    if (parcel_.entries.empty()) {
+        ++parcel_number_;
+        parcel_.loop = &loop_;
+        parcel_.entries.reserve(std::min<std::size_t>(last_size_, 1 << 20));
+        loop_.at_end_of_turn([this] {
+            last_size_ = parcel_.entries.size();
+            submit_(std::exchange(parcel_, {}));
+        });
+    }
+    encode(entry, parcel_.entries);
+    return parcel_number_;
+}
+
+} // namespace troupe

@@ -1,0 +1,83 @@
+// The thread that writes the commit log. All that arrives during one sync shares the next.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "actors/runtime/event_loop.hpp"
+#include "persistence/log/commit_log.hpp"
+#include "protocol/model/error.hpp"
+
+namespace troupe {
+
+/// Called on the log's thread.
+struct log_hooks {
+    std::function<sequence(region_id)> flushed;
+    std::function<void(std::vector<region_id>)> flush; ///< They keep the log over its size.
+    std::function<void(bool)> set_full;
+    std::function<void(const error&)> halt;
+};
+
+/// What one loop has appended in one turn.
+struct log_parcel {
+    std::string entries;
+    event_loop* loop = nullptr;
+    std::vector<task> when_durable;
+};
+
+class log_writer {
+public:
+    log_writer(std::unique_ptr<commit_log> log, std::uint64_t size_limit, log_hooks hooks);
+    log_writer(const log_writer&) = delete;
+    log_writer& operator=(const log_writer&) = delete;
+
+    /// Writes what has been submitted, unless the disk is full.
+    ~log_writer();
+
+    /// While the disk is full, parcels wait. After any other fault none is ever confirmed.
+    void submit(log_parcel parcel);
+
+private:
+    void serve();
+    bool write(std::vector<log_parcel>& parcels);
+    void trim();
+
+    std::unique_ptr<commit_log> log_;
+    std::uint64_t size_limit_;
+    log_hooks hooks_;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::vector<log_parcel> waiting_;
+    bool stopping_ = false;
+    std::jthread thread_;
+};
+
+/// One loop's way into the log. It hands over once a turn.
+class log_lane {
+public:
+    log_lane(event_loop& loop, std::function<void(log_parcel)> submit)
+        : loop_(loop), submit_(std::move(submit)) {}
+
+    /// Returns the number of the parcel that takes the entry.
+    std::uint64_t append(const log_entry& entry);
+
+    void when_durable(task work) {
+        parcel_.when_durable.push_back(std::move(work));
+    }
+
+private:
+    event_loop& loop_;
+    std::function<void(log_parcel)> submit_;
+    log_parcel parcel_;
+    std::uint64_t parcel_number_ = 0;
+    std::size_t last_size_ = 0;
+};
+
+} // namespace troupe

@@ -1,0 +1,32 @@
+// A whole node, less its ports: storage, event loops, region actors and the coordinator.
+#pragma once
+
+#include <memory>
+
+#include "actors/node/node_settings.hpp"
+#include "actors/node/service.hpp"
+#include "actors/runtime/runtime.hpp"
+#include "persistence/files/file_system.hpp"
+
+namespace troupe {
+
+class node {
+public:
+    /// Recovers from the files, which must outlive it, and returns once every region serves.
+    /// Throws `error` if they are damaged.
+    node(file_system& files, node_settings settings);
+
+    /// Lets changes of the catalog finish and writes out the log. Close listeners first.
+    ~node();
+
+    runtime& loops();
+
+    /// To be used on that loop.
+    service& service_of(const event_loop& loop);
+
+private:
+    struct parts;
+    std::unique_ptr<parts> parts_;
+};
+
+} // namespace troupe

@@ -1,0 +1,47 @@
+// What an operator, or a test, can set about a node.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+
+#include "protocol/model/request.hpp"
+
+namespace troupe {
+
+struct node_settings {
+    std::size_t memory = std::size_t{1} << 30;
+    std::size_t loops = 1;
+    request_limits limits;
+    std::uint64_t max_region_size = std::uint64_t{2} << 30;
+    std::size_t flush_size = std::size_t{64} << 20;
+    std::uint64_t log_file_size = std::uint64_t{32} << 20;
+    std::chrono::milliseconds scanner_lease{60'000};
+
+    /// Called, on any thread, when a write to the disk has failed. The node confirms no write that
+    /// is in doubt, and must be destroyed; a restart finds out what the disk holds.
+    std::function<void(const error&)> on_halt = [](const error&) {};
+};
+
+/// How `memory` is divided.
+struct memory_shares {
+    explicit memory_shares(std::size_t total)
+        : memstores(std::min<std::size_t>(total / 4, 1 << 30)),
+          requests(std::min<std::size_t>(total / 32, 256 << 20)),
+          nonces(std::min<std::size_t>(total / 32, 64 << 20)),
+          blocks(total - memstores - requests - nonces - overhead(total)) {}
+
+    std::size_t memstores;
+    std::size_t requests;
+    std::size_t nonces;
+    std::size_t blocks;
+
+private:
+    /// The program, its buffers and what the allocator holds in reserve.
+    static std::size_t overhead(std::size_t total) {
+        return std::min<std::size_t>(total / 4, (total / 16) + (32 << 20));
+    }
+};
+
+} // namespace troupe

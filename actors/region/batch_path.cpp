@@ -1,0 +1,268 @@
+#include "actors/region/batch_path.hpp"
+
+#include <algorithm>
+
+#include "persistence/compaction/policy.hpp"
+
+namespace troupe {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto retry_period = 250us;
+
+const query newest_cells;
+
+/// For a get that asks only whether there is a cell.
+class presence final : public row_sink {
+public:
+    void add(const cell& /*found*/) override {
+        seen = true;
+    }
+
+    void add_run(std::string_view /*family*/, const cell_run& /*found*/) override {
+        seen = true;
+    }
+
+    bool reads_cells() const override {
+        return false;
+    }
+
+    bool seen = false;
+};
+
+/// From 0, where writes run freely, to 1 or more, where they wait.
+double write_pressure(const region_store& store) {
+    double pressure = store.resources.memstore_pressure();
+    if (store.gauges->segments.load(std::memory_order_relaxed) > most_segments &&
+        store.gauges->compacting) {
+        for (const family_view& family : store.view()->families) {
+            const auto load = static_cast<double>(family.segments.size()) / most_segments;
+            pressure = std::max(pressure, std::min(load - 1, 0.9));
+        }
+    }
+    return pressure;
+}
+
+} // namespace
+
+void batch_path::execute(batch_request request, callback<batch_reply> reply) {
+    now_ = environment_.wall_clock();
+    store_.clock.advance_to(now_);
+    const std::size_t count = request.operations.size();
+    batch arrived{std::move(request.operations), batch_reply(count), std::move(reply),
+                  store_.clock.now()};
+
+    // It moves to the heap only if one of its operations has to wait.
+    std::shared_ptr<batch> kept;
+    for (std::size_t index = 0; index < count; ++index) {
+        obstacle stop = attempt(kept ? *kept : arrived, index, nullptr);
+        if (!stop) {
+            continue;
+        }
+        if (!kept) {
+            kept = std::make_shared<batch>(std::exchange(arrived, {}));
+            ++unfinished_;
+        }
+        ++kept->waiting;
+        delay(std::make_shared<delayed>(kept, index), std::move(*stop));
+    }
+    if (!kept) {
+        finish(std::move(arrived));
+    }
+}
+
+batch_path::obstacle batch_path::attempt(batch& owner, std::size_t index, fetched_blocks* fetched) {
+    try {
+        return std::holds_alternative<get>(owner.operations[index])
+                   ? try_get(owner, index, fetched)
+                   : try_write(owner, index, fetched);
+    } catch (const error& failure) {
+        owner.results[index] = failure;
+        return std::nullopt;
+    } catch (blocks_needed& needed) {
+        return std::move(needed.order);
+    }
+}
+
+batch_path::obstacle batch_path::try_get(batch& owner, std::size_t index, fetched_blocks* fetched) {
+    const get& asked = std::get<get>(owner.operations[index]);
+    store_.check_row(asked.row);
+    if (owner.bytes_read >= store_.resources.limits.max_request_size) {
+        throw error(error_code::busy, "the reply is full; send the remaining gets again");
+    }
+    outcome& found = owner.results[index].value();
+    cell_collector cells(found.cells);
+    presence any_cell;
+    obstacle order = store_.read_row(
+        asked.row, asked.query ? *asked.query : newest_cells, {store_.committed, now_}, fetched,
+        asked.existence_only ? static_cast<row_sink&>(any_cell) : cells);
+    if (order) {
+        found = {};
+        return order;
+    }
+    found.matched = any_cell.seen || !found.cells.empty();
+    owner.bytes_read += found.cells.bytes().size();
+    region_gauges::add(store_.gauges->reads, 1);
+    return std::nullopt;
+}
+
+batch_path::obstacle batch_path::try_write(batch& owner, std::size_t index,
+                                           fetched_blocks* fetched) {
+    const write& asked = std::get<write>(owner.operations[index]);
+    const auto is_queued = [this](const auto& part) { return queued_rows_.contains(part.row); };
+    if (!queued_rows_.empty() && (std::ranges::any_of(asked.mutations, is_queued) ||
+                                  std::ranges::any_of(asked.conditions, is_queued))) {
+        return block_order{};
+    }
+    // Its answer may show what is applied, even if it writes nothing.
+    owner.must_commit = store_.applied;
+    if (asked.nonce.value != 0 && !asked.mutations.empty()) {
+        if (const std::string* answer = store_.nonces.find(asked.nonce, asked.mutations[0].row)) {
+            owner.results[index] = outcome{true, cell_list(cell_span(*answer))};
+            return std::nullopt;
+        }
+    }
+    if (store_.resources.log_is_full) {
+        throw error(error_code::disk_full, "the disk is full; writes resume when space is freed");
+    }
+    if (is_throttled()) {
+        return block_order{};
+    }
+    const plan_status status = planner_.plan(asked, owner.arrived, fetched);
+    if (status == plan_status::waits_for_stamp) {
+        return block_order{};
+    }
+    if (status == plan_status::ready) {
+        apply(asked);
+        owner.must_commit = store_.applied;
+        owner.results[index] = outcome{true, planner_.take_answer()};
+    }
+    planner_.reset();
+    return std::nullopt;
+}
+
+bool batch_path::is_throttled() const {
+    return write_allowance_ <= 0 && write_pressure(store_) > 0;
+}
+
+void batch_path::apply(const write& asked) {
+    const durability level = asked.durability == durability::table_default
+                                 ? store_.schema().settings.durability
+                                 : asked.durability;
+    const bool waits_for_disk = level != durability::skip_wal && level != durability::async_wal;
+    const log_entry entry{.region = store_.descriptor.id,
+                          .epoch = store_.descriptor.epoch,
+                          .sequence = successor(store_.applied),
+                          .committed = store_.committed,
+                          .durability = waits_for_disk ? durability::fsync_wal : level,
+                          .nonce = asked.nonce,
+                          .clock = store_.clock.now(),
+                          .body = planner_.body()};
+    environment_.append_to_log(entry);
+    store_.apply(entry);
+    if (waits_for_disk) {
+        unsynced_.push_back(entry.sequence);
+    } else if (unsynced_.empty()) {
+        store_.committed = entry.sequence;
+    }
+    write_allowance_ -= std::ssize(entry.body);
+    region_gauges::add(store_.gauges->writes, 1);
+}
+
+void batch_path::logged(sequence synced) {
+    while (!unsynced_.empty() && unsynced_.front() <= synced) {
+        unsynced_.pop_front();
+    }
+    store_.committed = unsynced_.empty() ? store_.applied : sequence{raw(unsynced_.front()) - 1};
+    while (!uncommitted_.empty() && uncommitted_.front().must_commit <= store_.committed) {
+        uncommitted_.front().reply(std::move(uncommitted_.front().results));
+        uncommitted_.pop_front();
+    }
+}
+
+void batch_path::finish(batch&& finished) {
+    if (finished.must_commit <= store_.committed) {
+        finished.reply(std::move(finished.results));
+    } else {
+        finished.operations = {};
+        uncommitted_.push_back(std::move(finished));
+    }
+}
+
+void batch_path::delay(const delayed_ptr& operation, block_order order) {
+    if (std::holds_alternative<write>(operation->owner->operations[operation->index])) {
+        queue_write(operation);
+    }
+    if (order.items.empty()) {
+        retry_writes_after(retry_period);
+        return;
+    }
+    operation->fetching = true;
+    const auto wanted = std::make_shared<block_order>(std::move(order));
+    environment_.run(
+        work_kind::lookup, [wanted] { wanted->fetch(); },
+        [this, operation, wanted](const result<done>& outcome) {
+            operation->fetched.add(*wanted);
+            fetch_ended(operation, outcome);
+        });
+}
+
+void batch_path::queue_write(const delayed_ptr& operation) {
+    const write& asked = std::get<write>(operation->owner->operations[operation->index]);
+    for (const mutation& change : asked.mutations) {
+        queued_rows_.insert(change.row);
+    }
+    queued_writes_.push_back(operation);
+}
+
+void batch_path::fetch_ended(const delayed_ptr& operation, const result<done>& outcome) {
+    batch& owner = *operation->owner;
+    operation->fetching = false;
+    operation->failed = !outcome.ok();
+    if (operation->failed) {
+        owner.results[operation->index] = outcome.error();
+    }
+    if (std::holds_alternative<write>(owner.operations[operation->index])) {
+        retry_writes_after(0us);
+        return;
+    }
+    retry(operation);
+}
+
+void batch_path::retry_writes_after(std::chrono::microseconds delay) {
+    if (!std::exchange(retry_is_due_, true)) {
+        environment_.after(delay, [this] { retry_writes(); });
+    }
+}
+
+void batch_path::retry_writes() {
+    retry_is_due_ = false;
+    now_ = environment_.wall_clock();
+    store_.clock.tick(now_, environment_.steady_clock());
+
+    // The rate falls smoothly from about a gigabyte a second to nothing.
+    constexpr double full_allowance = 256 << 10;
+    const double slack = std::max(0.0, 1 - write_pressure(store_));
+    write_allowance_ = static_cast<std::int64_t>(full_allowance * slack * slack);
+
+    queued_rows_.clear();
+    for (const delayed_ptr& operation : std::exchange(queued_writes_, {})) {
+        operation->fetching ? queue_write(operation) : retry(operation);
+    }
+}
+
+void batch_path::retry(const delayed_ptr& operation) {
+    batch& owner = *operation->owner;
+    obstacle stop =
+        operation->failed ? std::nullopt : attempt(owner, operation->index, &operation->fetched);
+    if (stop) {
+        delay(operation, std::move(*stop));
+    } else if (--owner.waiting == 0) {
+        --unfinished_;
+        finish(std::move(owner));
+    }
+}
+
+} // namespace troupe

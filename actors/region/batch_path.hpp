@@ -1,0 +1,84 @@
+// Serves a region's gets and writes. A write is applied at once and answered when committed. One
+// that cannot go yet waits, and the later writes of its row wait behind it.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "actors/region/write_planner.hpp"
+
+namespace troupe {
+
+class batch_path {
+public:
+    batch_path(region_store& store, region_environment& environment)
+        : store_(store), environment_(environment), planner_(store) {}
+
+    void execute(batch_request request, callback<batch_reply> reply);
+
+    /// The log has synced every entry up to this one.
+    void logged(sequence synced);
+
+    /// Whether every batch has been answered.
+    bool idle() const {
+        return unfinished_ == 0 && uncommitted_.empty();
+    }
+
+private:
+    struct batch {
+        std::vector<operation> operations;
+        batch_reply results;
+        callback<batch_reply> reply;
+        stamp arrived{};
+        std::size_t waiting = 0;    ///< Operations without a result.
+        sequence must_commit{};     ///< What its writes have read or written.
+        std::size_t bytes_read = 0; ///< By its gets.
+    };
+
+    /// An operation that could not be served as it arrived.
+    struct delayed {
+        std::shared_ptr<batch> owner;
+        std::size_t index = 0;
+        fetched_blocks fetched;
+        bool fetching = false;
+        bool failed = false;
+    };
+
+    using delayed_ptr = std::shared_ptr<delayed>;
+
+    /// What keeps an operation from being served: blocks to fetch, or else only time.
+    using obstacle = std::optional<block_order>;
+
+    obstacle try_get(batch& owner, std::size_t index, fetched_blocks* fetched);
+    obstacle try_write(batch& owner, std::size_t index, fetched_blocks* fetched);
+    obstacle attempt(batch& owner, std::size_t index, fetched_blocks* fetched);
+    void apply(const write& asked);
+    bool is_throttled() const;
+
+    void delay(const delayed_ptr& operation, block_order order);
+    void queue_write(const delayed_ptr& operation);
+    void fetch_ended(const delayed_ptr& operation, const result<done>& outcome);
+    void retry_writes_after(std::chrono::microseconds delay);
+    void retry_writes();
+    void retry(const delayed_ptr& operation);
+    void finish(batch&& finished);
+
+    region_store& store_;
+    region_environment& environment_;
+    write_planner planner_;
+    stamp now_{};
+
+    std::size_t unfinished_ = 0;
+    std::deque<batch> uncommitted_;
+    std::deque<sequence> unsynced_; ///< The writes whose commit waits for the log.
+
+    std::vector<delayed_ptr> queued_writes_;
+    absl::flat_hash_set<std::string_view> queued_rows_;
+    bool retry_is_due_ = false;
+    std::int64_t write_allowance_ = 0; ///< Bytes, while writes are being slowed.
+};
+
+} // namespace troupe

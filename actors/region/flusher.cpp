@@ -1,0 +1,171 @@
+#include "actors/region/flusher.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "persistence/compaction/rewrite.hpp"
+#include "persistence/segment/segment_store.hpp"
+
+namespace troupe {
+
+namespace {
+
+using slice_map = std::map<family_id, segment_slice>;
+
+/// Runs on another thread. The last memstore of each family is still being written to.
+slice_map write_segments(segment_store& segments, const store_view& view,
+                         const region_descriptor& region, holding summary, stamp now) {
+    slice_map slices;
+    std::vector<std::shared_ptr<const segment>> written;
+    try {
+        for (const family_view& family : view.families) {
+            const family_view frozen{family.family,
+                                     {family.memstores.begin(), family.memstores.end() - 1}};
+            const auto output = segments.create(family.family->settings, true);
+            rewrite(frozen, now, false, *output);
+            if (const auto finished = output->finish()) {
+                written.push_back(finished);
+                slices[family.family->id] = {finished, region.range};
+            }
+        }
+    } catch (const error&) {
+        segments.commit(written, [] { return manifest_edit(); });
+        throw;
+    }
+    segments.commit(written, [&] {
+        if (const auto before = segments.records().find(region.id)) {
+            summary.references = before->references;
+            summary.last_major_compaction = before->last_major_compaction;
+        }
+        std::erase_if(summary.references, [&](const segment_reference& reference) {
+            return std::ranges::count(view.schema->families, reference.family,
+                                      &family_schema::id) == 0;
+        });
+        for (const auto& [family, slice] : slices) {
+            summary.references.push_back({slice.source->id(), family, slice.range});
+        }
+        return manifest_edit{{region.id, std::move(summary)}};
+    });
+    return slices;
+}
+
+void answer(const std::vector<callback<done>>& requests, const result<done>& outcome) {
+    for (const callback<done>& reply : requests) {
+        if (reply) {
+            reply(outcome);
+        }
+    }
+}
+
+} // namespace
+
+flusher::flusher(region_store& store, region_environment& environment)
+    : store_(store), environment_(environment) {
+    const auto held = store.resources.segments.records().find(store.descriptor.id);
+    flushed_ = held ? held->flushed : sequence{};
+}
+
+void flusher::flush(callback<done> reply) {
+    if (reply) {
+        failed_ = false;
+    }
+    if (reply || requests_.empty()) {
+        requests_.push_back(std::move(reply));
+    }
+}
+
+void flusher::forget_dropped_families() {
+    must_edit_ = true;
+}
+
+void flusher::tick(bool quiet) {
+    failed_ = false;
+    // Reads of segments are quicker, and so is a restart.
+    constexpr std::uint64_t worth_a_segment = 8 << 20;
+    if (quiet && store_.gauges->memstore_bytes >= worth_a_segment) {
+        flush({});
+    }
+}
+
+bool flusher::is_due() const {
+    const std::uint64_t limit =
+        store_.schema().settings.flush_size.value_or(store_.resources.flush_size);
+    return must_edit_ || !requests_.empty() ||
+           store_.gauges->memstore_bytes.load(std::memory_order_relaxed) >= limit;
+}
+
+void flusher::advance() {
+    if (store_.resources.memstore_bytes.load(std::memory_order_relaxed) >
+        store_.resources.memstore_target()) {
+        environment_.memstores_are_large();
+    }
+    if (running_ || failed_) {
+        return;
+    }
+    // After a failure, new requests join the memstores that are still frozen.
+    if (frozen_ ? frozen_->requests.empty() && !requests_.empty() : is_due()) {
+        freeze();
+    }
+    if (frozen_ && store_.committed >= frozen_->summary.flushed) {
+        write_out();
+    }
+}
+
+void flusher::freeze() {
+    if (store_.applied == flushed_ && !must_edit_ && !frozen_) {
+        answer(std::exchange(requests_, {}), done{});
+        return;
+    }
+    must_edit_ = false;
+    store_.change_view([this](family_view& family) {
+        if (!family.memstores.back()->empty()) {
+            store_.start_memstore(family);
+        }
+    });
+    frozen_ = {{.flushed = store_.applied,
+                .epoch = store_.descriptor.epoch,
+                .clock = store_.clock.now(),
+                .nonces = store_.nonces.encode()},
+               std::exchange(requests_, {})};
+}
+
+void flusher::write_out() {
+    running_ = true;
+    const auto written = std::make_shared<slice_map>();
+    environment_.run(
+        work_kind::flush,
+        [written, &segments = store_.resources.segments, view = store_.view(),
+         region = store_.descriptor, summary = frozen_->summary, now = environment_.wall_clock()] {
+            *written = write_segments(segments, *view, region, summary, now);
+        },
+        [this, written](const result<done>& outcome) {
+            running_ = false;
+            const auto requests = std::exchange(frozen_->requests, {});
+            if (outcome.ok()) {
+                install(*written);
+            } else if (outcome.error().code() == error_code::disk_full) {
+                failed_ = true;
+                answer(std::exchange(requests_, {}), outcome);
+                environment_.warn(fmt::format("a flush has to wait: {}", outcome.error().what()));
+            } else {
+                failed_ = true;
+                environment_.halt(outcome.error());
+            }
+            answer(requests, outcome);
+        });
+}
+
+void flusher::install(const slice_map& written) {
+    flushed_ = frozen_->summary.flushed;
+    frozen_.reset();
+    store_.change_view([&](family_view& family) {
+        family.memstores.erase(family.memstores.begin(), family.memstores.end() - 1);
+        if (const auto found = written.find(family.family->id); found != written.end()) {
+            family.segments.push_back(found->second);
+        }
+    });
+    environment_.stored_size_changed(store_.gauges->stored_bytes);
+}
+
+} // namespace troupe

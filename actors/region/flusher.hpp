@@ -1,0 +1,53 @@
+// Writes a region's memstores out as segments, one flush at a time, while the region serves.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "actors/region/region_store.hpp"
+
+namespace troupe {
+
+class flusher {
+public:
+    flusher(region_store& store, region_environment& environment);
+
+    /// Answers when all that is applied now is in segments. `reply` may be empty.
+    void flush(callback<done> reply);
+
+    /// Makes the next flush drop the segments of families that the schema no longer has.
+    void forget_dropped_families();
+
+    /// Starts whatever can start. Call it after each event.
+    void advance();
+
+    /// Flushes a region that has gone quiet, and tries again after a failure.
+    void tick(bool quiet);
+
+    bool idle() const {
+        return !running_ && !frozen_ && requests_.empty();
+    }
+
+private:
+    /// Memstores that take no more writes, and the state of the region when they stopped.
+    struct frozen_state {
+        holding summary;
+        std::vector<callback<done>> requests;
+    };
+
+    bool is_due() const;
+    void freeze();
+    void write_out();
+    void install(const std::map<family_id, segment_slice>& written);
+
+    region_store& store_;
+    region_environment& environment_;
+    sequence flushed_;
+    bool must_edit_ = false;
+    std::vector<callback<done>> requests_;
+    std::optional<frozen_state> frozen_;
+    bool running_ = false;
+    bool failed_ = false; ///< Until the next tick or request.
+};
+
+} // namespace troupe

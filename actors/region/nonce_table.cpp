@@ -1,0 +1,99 @@
+#include "actors/region/nonce_table.hpp"
+
+#include <algorithm>
+
+#include "persistence/cell_run.hpp"
+
+namespace troupe {
+
+namespace {
+
+constexpr std::chrono::milliseconds lifetime = std::chrono::minutes(10);
+
+/// However busy other regions are, this one keeps its newest answers.
+constexpr std::size_t always_kept = 64;
+
+std::size_t cost_of(std::string_view cells) {
+    constexpr std::size_t bookkeeping = 128;
+    return cells.size() + bookkeeping;
+}
+
+} // namespace
+
+nonce_table::~nonce_table() {
+    for (const auto& [name, cells] : answers_) {
+        meter_ -= cost_of(cells);
+    }
+}
+
+const std::string* nonce_table::find(const nonce& name, std::string_view row) const {
+    const auto found = answers_.find(key(name.group, name.value, hash_row(row)));
+    return found == answers_.end() ? nullptr : &found->second;
+}
+
+void nonce_table::add(const nonce& name, std::string_view row, std::string_view cells, stamp now) {
+    if (name.settled_below != 0) {
+        std::uint64_t& mark = settled_below_[name.group];
+        mark = std::max(mark, name.settled_below);
+    }
+    insert({{name.group, name.value, hash_row(row)}, now}, cells);
+
+    // Settled answers can lie behind others, so they are swept whenever the table has doubled.
+    if (by_age_.size() >= next_sweep_) {
+        std::erase_if(by_age_, [this](const entry& each) {
+            const bool settled = is_settled(each.name);
+            if (settled) {
+                forget(each.name);
+            }
+            return settled;
+        });
+        settled_below_.clear();
+        next_sweep_ = (by_age_.size() * 2) + always_kept;
+    }
+    expire(now);
+}
+
+void nonce_table::expire(stamp now) {
+    while (!by_age_.empty() && (raw(now) - raw(by_age_.front().written) > lifetime.count() ||
+                                (meter_ > limit_ && by_age_.size() > always_kept))) {
+        forget(by_age_.front().name);
+        by_age_.pop_front();
+    }
+}
+
+std::string nonce_table::encode() const {
+    std::string encoded;
+    for (const auto& [name, written] : by_age_) {
+        if (!is_settled(name)) {
+            std::apply([&](auto... part) { (append_varint(encoded, part), ...); }, name);
+            append_varint(encoded, static_cast<std::uint64_t>(raw(written)));
+            append_sized(encoded, answers_.at(name));
+        }
+    }
+    return encoded;
+}
+
+void nonce_table::restore(std::string_view encoded) {
+    for (checked_reader in(encoded); !in.rest().empty();) {
+        const entry read{{in.varint(), in.varint(), in.varint()}, static_cast<stamp>(in.varint())};
+        insert(read, in.sized());
+    }
+}
+
+void nonce_table::insert(const entry& added, std::string_view cells) {
+    if (answers_.try_emplace(added.name, cells).second) {
+        by_age_.push_back(added);
+        meter_ += cost_of(cells);
+    }
+}
+
+bool nonce_table::is_settled(const key& name) const {
+    const auto mark = settled_below_.find(std::get<0>(name));
+    return mark != settled_below_.end() && std::get<1>(name) < mark->second;
+}
+
+void nonce_table::forget(const key& name) {
+    meter_ -= cost_of(answers_.extract(name).mapped());
+}
+
+} // namespace troupe

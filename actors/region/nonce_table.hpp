@@ -1,0 +1,56 @@
+// The answers to recent writes that had a nonce, so that a retry is not applied twice.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <tuple>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "persistence/memstore/arena.hpp"
+#include "protocol/model/write.hpp"
+
+namespace troupe {
+
+/// An answer goes when its client has settled it, after ten minutes, or, oldest first, when the
+/// node's tables together pass `limit`.
+class nonce_table {
+public:
+    nonce_table(memory_meter& meter, std::size_t limit) : meter_(meter), limit_(limit) {}
+    nonce_table(const nonce_table&) = delete;
+    nonce_table& operator=(const nonce_table&) = delete;
+    ~nonce_table();
+
+    /// The packed cells that the write returned. Null if it is not known.
+    const std::string* find(const nonce& name, std::string_view row) const;
+
+    void add(const nonce& name, std::string_view row, std::string_view cells, stamp now);
+    void expire(stamp now);
+
+    /// Encodings may be joined end to end.
+    std::string encode() const;
+    void restore(std::string_view encoded);
+
+private:
+    using key = std::tuple<std::uint64_t, std::uint64_t, std::uint64_t>; ///< Group, value, row.
+
+    struct entry {
+        key name;
+        stamp written;
+    };
+
+    void insert(const entry& added, std::string_view cells);
+    bool is_settled(const key& name) const;
+    void forget(const key& name);
+
+    memory_meter& meter_;
+    std::size_t limit_;
+    absl::flat_hash_map<key, std::string> answers_;
+    std::deque<entry> by_age_;
+    absl::flat_hash_map<std::uint64_t, std::uint64_t> settled_below_; ///< By group.
+    std::size_t next_sweep_ = 0;
+};
+
+} // namespace troupe

@@ -1,0 +1,174 @@
+#include "actors/region/scan_path.hpp"
+
+#include <fmt/core.h>
+
+namespace troupe {
+
+namespace {
+
+/// Cells and rows; about a fifth of a millisecond.
+constexpr std::uint64_t slice = 8192;
+
+/// The most that a client may ask for in one page, besides the row that passes it.
+constexpr std::uint64_t largest_page = 32 << 20;
+
+} // namespace
+
+void scan_path::execute(const scan_request& request, callback<scan_page> reply) {
+    result<scanner_ptr> found =
+        attempt([&] { return request.open ? open(request.open) : find(request.scanner); });
+    if (!found.ok()) {
+        reply(found.error());
+        return;
+    }
+    const scanner_ptr& source = found.value();
+
+    struct page_in_making {
+        scan_page page;
+        row_collector sink{page.rows};
+    };
+    const auto making = std::make_shared<page_in_making>();
+    making->page.scanner = request.scanner;
+    if (request.open) {
+        making->page.scanner = scanner_id{++store_.resources.last_scanner};
+        scanners_.emplace(making->page.scanner, source);
+    }
+    const std::uint64_t bytes = std::min(request.max_bytes, largest_page);
+    const std::uint64_t rows = std::min({request.max_rows, source->asked->limit, bytes});
+    making->page.rows.reserve(std::min(bytes, rows * typical_row_bytes_) + typical_row_bytes_);
+    source->rows.start_page(making->sink,
+                            {request.max_rows, bytes, store_.resources.limits.max_request_size});
+
+    auto finish = [this, making, &rows = source->rows, close = request.close,
+                   reply = std::move(reply)](result<read_status> status) {
+        scan_page& page = making->page;
+        if (status.ok() && status.value() == read_status::range_ended) {
+            page.progress = scan_progress::region_ended;
+        } else if (!status.ok() || status.value() == read_status::scan_ended) {
+            page.progress = scan_progress::scan_ended;
+        } else if (status.value() == read_status::paused) {
+            page.out_of_time = true;
+            page.cursor = rows.row();
+        }
+        if (close || page.progress != scan_progress::more) {
+            scanners_.erase(page.scanner);
+        }
+        page.rows_scanned = rows.page_counts().scanned;
+        page.rows_filtered = rows.page_counts().filtered;
+        if (!page.rows.empty()) {
+            typical_row_bytes_ = (page.rows.bytes().size() / page.rows.size()) + 16;
+        }
+        region_gauges::add(store_.gauges->reads, page.rows.size());
+        reply(status.ok() ? result(std::move(page)) : status.error());
+    };
+    const auto time = std::min<std::chrono::milliseconds>(request.max_time, std::chrono::hours(1));
+    start({source, environment_.steady_clock() + time, std::move(finish)});
+}
+
+void scan_path::execute(const aggregate_request& request, callback<aggregate_totals> reply) {
+    result<scanner_ptr> opened =
+        attempt([&] { return open({request.aggregate, &request.aggregate->scan}); });
+    if (!opened.ok()) {
+        reply(opened.error());
+        return;
+    }
+    const auto sink = std::make_shared<aggregator>(*request.aggregate);
+    opened.value()->rows.start_page(*sink);
+    start({opened.value(), time_point::max(),
+           [sink, reply = std::move(reply)](const result<read_status>& status) {
+               reply(status.ok() ? result(sink->totals()) : status.error());
+           }});
+}
+
+scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked) {
+    auto opened = std::make_shared<scanner>(std::move(asked), store_.view());
+    opened->rows.open(*opened->asked, store_.descriptor.range,
+                      {store_.committed, environment_.wall_clock()}, &opened->fetched);
+    return opened;
+}
+
+scan_path::scanner_ptr scan_path::find(scanner_id id) {
+    const auto found = scanners_.find(id);
+    if (found == scanners_.end()) {
+        throw error(error_code::unknown_scanner,
+                    fmt::format("scanner {} has ended or expired; open a new one", raw(id)));
+    }
+    if (found->second->busy) {
+        throw error(error_code::scanner_out_of_order,
+                    fmt::format("scanner {} has not yet answered its last request", raw(id)));
+    }
+    return found->second;
+}
+
+void scan_path::start(reading read) {
+    ++running_;
+    read.source->busy = true;
+    proceed(std::move(read));
+}
+
+void scan_path::proceed(reading read) {
+    if (closed_) {
+        end(read, *closed_);
+        return;
+    }
+    reader& rows = read.source->rows;
+    if (holds_needed_memory(*read.source)) {
+        rows.move_to(store_.view(), store_.committed);
+    }
+    const result<read_status> status = attempt([&] { return rows.run(slice); });
+    if (status.ok() && status.value() == read_status::needs_blocks) {
+        fetch(std::move(read));
+    } else if (!status.ok() || status.value() != read_status::paused ||
+               (environment_.steady_clock() >= read.deadline && rows.cut_page())) {
+        end(read, status);
+    } else {
+        environment_.after({}, [this, read = std::move(read)] { proceed(read); });
+    }
+}
+
+void scan_path::fetch(reading read) {
+    const auto wanted = std::make_shared<block_order>(read.source->rows.take_order());
+    environment_.run(
+        work_kind::lookup, [wanted] { wanted->fetch(); },
+        [this, wanted, read = std::move(read)](const result<done>& outcome) {
+            if (!outcome.ok()) {
+                end(read, outcome.error());
+                return;
+            }
+            // Blocks that were read ahead and then skipped would gather without end.
+            constexpr std::size_t most_held = 256;
+            if (read.source->fetched.size() > most_held) {
+                read.source->fetched = {};
+            }
+            read.source->fetched.add(*wanted);
+            proceed(read);
+        });
+}
+
+void scan_path::end(const reading& read, result<read_status> status) {
+    --running_;
+    read.source->busy = false;
+    read.source->last_used = environment_.steady_clock();
+    read.finish(std::move(status));
+}
+
+bool scan_path::holds_needed_memory(const scanner& source) const {
+    return source.rows.view() != store_.view() && store_.resources.memstore_pressure() > 0;
+}
+
+void scan_path::tick() {
+    const time_point stale = environment_.steady_clock() - store_.resources.scanner_lease;
+    absl::erase_if(scanners_, [&](const auto& entry) {
+        scanner& source = *entry.second;
+        // One that cannot move is closed; its client goes on from its last key.
+        return !source.busy && (source.last_used < stale ||
+                                (holds_needed_memory(source) &&
+                                 !source.rows.move_to(store_.view(), store_.committed)));
+    });
+}
+
+void scan_path::close(const error& reason) {
+    closed_ = reason;
+}
+
+} // namespace troupe

@@ -1,0 +1,286 @@
+#include "actors/region/write_planner.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "actors/region/write_record.hpp"
+
+namespace troupe {
+
+namespace {
+
+[[noreturn]] void refuse(std::string_view row, std::string_view fault) {
+    throw error(error_code::invalid_argument,
+                fmt::format("the write to row {} {}", quote(row), fault));
+}
+
+std::string column_name(const cell& of) {
+    return quote(fmt::format("{}:{}", of.family, of.qualifier));
+}
+
+std::int64_t counter_in(std::string_view row, const cell& holder) {
+    if (const auto number = decode_counter(holder.value)) {
+        return *number;
+    }
+    throw error(error_code::invalid_argument,
+                fmt::format("Field is not a long, it's {} bytes wide: a counter is 8 bytes, and "
+                            "column {} of row {} is not",
+                            holder.value.size(), column_name(holder), quote(row)));
+}
+
+std::uint64_t hash_cell(std::string_view row, family_id family, std::string_view qualifier) {
+    return hash_row(row) ^ std::rotl(hash_row(qualifier), 1) ^ raw(family);
+}
+
+/// So that one large write does not leave each of thousands of regions holding its size.
+template <class Buffer>
+void clear_and_trim(Buffer& buffer) {
+    constexpr std::size_t kept_bytes = 8 << 10;
+    if (buffer.capacity() * sizeof(typename Buffer::value_type) > kept_bytes) {
+        Buffer().swap(buffer);
+    }
+    buffer.clear();
+}
+
+} // namespace
+
+plan_status write_planner::plan(const write& asked, stamp arrived, fetched_blocks* fetched) {
+    reset();
+    fetched_ = fetched;
+    if (asked.mutations.empty()) {
+        throw error(error_code::invalid_argument, "a write needs at least one mutation");
+    }
+    if (store_.schema().settings.read_only) {
+        throw error(
+            error_code::table_read_only,
+            fmt::format("region is read only: table '{}' has READONLY set; alter it to write",
+                        store_.schema().name.text()));
+    }
+    for (const mutation& change : asked.mutations) {
+        store_.check_row(change.row);
+    }
+    if (!std::ranges::all_of(asked.conditions, [this](const auto& test) { return holds(test); })) {
+        return plan_status::condition_failed;
+    }
+    for (const mutation& change : asked.mutations) {
+        stage(change);
+    }
+    if (collides(arrived)) {
+        return plan_status::waits_for_stamp;
+    }
+    encode(asked);
+    return plan_status::ready;
+}
+
+void write_planner::reset() {
+    clear_and_trim(staged_);
+    clear_and_trim(body_);
+    found_.clear();
+    values_.clear();
+    answer_.clear();
+}
+
+bool write_planner::holds(const condition& test) {
+    store_.check_row(test.row);
+    if (test.filter) {
+        return !look_up(test.row, query{.time = test.time, .filter = test.filter}).empty();
+    }
+    const cell_span found =
+        look_up(test.row, {.family = test.family, .qualifier = test.qualifier}, 1, test.time);
+    return troupe::holds(test, found.empty() ? std::nullopt : std::optional(found.begin()->value));
+}
+
+void write_planner::stage(const mutation& change) {
+    const bool removes = change.kind == mutation_kind::remove;
+    if (change.cells.empty() && !removes) {
+        refuse(change.row, "has no columns");
+    }
+    if (change.cells.empty()) {
+        for (const family_schema& family : store_.schema().families) {
+            stage_cell(change.row, family,
+                       {.stamp = change.row_stamp, .type = cell_type::delete_family});
+        }
+    }
+    newest_deleted_.clear();
+    const family_schema* family = nullptr;
+    const char* family_name = nullptr;
+    for (const cell& given : change.cells) {
+        if (family == nullptr || given.family.data() != family_name) {
+            family = &family_named(given.family);
+            family_name = given.family.data();
+        }
+        if (given.type == cell_type::burial || removes == (given.type == cell_type::put)) {
+            refuse(change.row, "mixes puts and deletes in one mutation");
+        }
+        if (change.kind == mutation_kind::put) {
+            stage_cell(change.row, *family, given);
+        } else if (removes) {
+            stage_marker(change.row, *family, given);
+        } else {
+            stage_delta(change, *family, given);
+        }
+    }
+}
+
+void write_planner::stage_delta(const mutation& change, const family_schema& family, cell delta) {
+    const bool adds = change.kind == mutation_kind::increment;
+    const auto amount = static_cast<std::uint64_t>(adds ? counter_in(change.row, delta) : 0);
+    for (const cell& old : look_up(change.row, delta, 1, change.time)) {
+        delta.value = values_.emplace_front(
+            adds ? encode_counter(static_cast<std::int64_t>(counter_in(change.row, old) + amount))
+                 : std::string(old.value).append(delta.value));
+        const bool ahead = old.stamp > store_.clock.now();
+        delta.stamp =
+            ahead ? std::min(successor(old.stamp), stamp{raw(latest_stamp) - 1}) : latest_stamp;
+        if (delta.time_to_live == cell::forever) {
+            delta.time_to_live = old.time_to_live;
+        }
+    }
+    stage_cell(change.row, family, delta, true);
+}
+
+void write_planner::stage_marker(std::string_view row, const family_schema& family, cell marker) {
+    marker.value = {};
+    marker.time_to_live = cell::forever;
+    const bool of_family =
+        marker.type == cell_type::delete_family || marker.type == cell_type::delete_family_version;
+    if (of_family) {
+        marker.qualifier = {};
+    }
+    // Each delete of "the newest version" in a mutation takes the next one.
+    if (marker.type == cell_type::delete_version && marker.stamp == latest_stamp) {
+        std::uint32_t left = ++newest_deleted_[{family.id, marker.qualifier}];
+        for (const cell& version : look_up(row, marker, left)) {
+            marker.stamp = --left == 0 ? version.stamp : marker.stamp;
+        }
+    }
+    stage_cell(row, family, marker);
+
+    // Deleting the one version that the family keeps must not uncover what it overwrote.
+    const stamp deleted = staged_.back().value.stamp;
+    if (!keeps_one_version(family.settings) || deleted == stamp{0} ||
+        marker.type == cell_type::delete_family || marker.type == cell_type::delete_column) {
+        return;
+    }
+    for (const cell& kept : of_family ? look_up(row, query{.families = {{family.name, {}}}})
+                                      : look_up(row, marker, 1)) {
+        if (kept.stamp == deleted) {
+            stage_cell(row, family,
+                       {.qualifier = kept.qualifier,
+                        .stamp = stamp{raw(deleted) - 1},
+                        .type = cell_type::burial});
+        }
+    }
+}
+
+void write_planner::stage_cell(std::string_view row, const family_schema& family, cell added,
+                               bool returned) {
+    added.family = family.name;
+    if (raw(added.stamp) < 0 || added.time_to_live.count() < 0) {
+        refuse(row, "has a negative timestamp or time to live");
+    }
+    const std::size_t size = added.qualifier.size() + added.value.size();
+    if (const std::size_t limit = store_.resources.limits.max_cell_size; size > limit) {
+        throw error(error_code::too_large,
+                    fmt::format("Cell with size {} exceeds limit of {} bytes, in column {} of row "
+                                "{}; store less, or raise max_cell_size",
+                                size, limit, column_name(added), quote(row)));
+    }
+    const bool stamped_here = added.stamp == latest_stamp;
+    if (stamped_here) {
+        added.stamp = store_.clock.now();
+    }
+    // Until they are encoded, this sorts the later of two equal cells first.
+    added.sequence = sequence{staged_.size()};
+    staged_.push_back({row, &family, added, stamped_here, returned});
+}
+
+const family_schema& write_planner::family_named(std::string_view name) const {
+    const family_schema* family = store_.schema().find_family(name);
+    if (family == nullptr) {
+        throw_family_not_found(store_.schema(), name);
+    }
+    return *family;
+}
+
+cell_span write_planner::look_up(std::string_view row, const query& asked) {
+    cell_collector sink(found_.emplace_front());
+    if (auto order =
+            store_.read_row(row, asked, {store_.applied, store_.clock.now()}, fetched_, sink)) {
+        throw blocks_needed{std::move(*order)};
+    }
+    return found_.front().span();
+}
+
+cell_span write_planner::look_up(std::string_view row, const cell& column, std::uint32_t versions,
+                                 time_range time) {
+    query asked{.time = time, .versions = versions};
+    asked.families[std::string(column.family)].qualifiers.emplace(column.qualifier);
+    return look_up(row, asked);
+}
+
+/// Writes that have waited together were sent together, so they may share a version.
+bool write_planner::collides(stamp arrived) const {
+    const stamp_clock& clock = store_.clock;
+    return std::ranges::any_of(staged_, [&](const staged_cell& staged) {
+        return staged.stamped_here && staged.value.type == cell_type::put &&
+               ((clock.has_deletes() && clock.was_deleted(hash_row(staged.row))) ||
+                (staged.family->settings.max_versions > 1 && arrived == clock.now() &&
+                 clock.was_written(
+                     hash_cell(staged.row, staged.family->id, staged.value.qualifier))));
+    });
+}
+
+void write_planner::note_in_clock(const staged_cell& staged) {
+    if (staged.value.stamp != store_.clock.now()) {
+        return;
+    }
+    if (staged.value.type != cell_type::put) {
+        store_.clock.note_delete(hash_row(staged.row));
+    } else if (staged.family->settings.max_versions > 1) {
+        store_.clock.note_write(hash_cell(staged.row, staged.family->id, staged.value.qualifier));
+    }
+}
+
+void write_planner::encode(const write& asked) {
+    const auto same_row = [](const staged_cell& left, const staged_cell& right) {
+        return left.row.data() == right.row.data() || left.row == right.row;
+    };
+    const auto in_order = [&](const staged_cell& left, const staged_cell& right) {
+        if (!same_row(left, right)) {
+            return left.row < right.row;
+        }
+        return left.family != right.family ? left.family < right.family
+                                           : sorts_before(left.value, right.value);
+    };
+    if (!std::ranges::is_sorted(staged_, in_order)) {
+        std::ranges::sort(staged_, in_order);
+    }
+
+    const staged_cell* last = nullptr;
+    const auto end_run = [&] {
+        write_record{last->family->id, last->row, run_.run()}.append_to(body_);
+        run_.clear();
+    };
+    for (staged_cell& staged : staged_) {
+        staged.value.sequence = successor(store_.applied);
+        if (last != nullptr && (last->family != staged.family || !same_row(*last, staged))) {
+            end_run();
+        } else if (last != nullptr && !sorts_before(last->value, staged.value)) {
+            continue;
+        }
+        last = &staged;
+        run_.add(staged.value);
+        note_in_clock(staged);
+        if (staged.returned) {
+            answer_.add(staged.value);
+        }
+    }
+    end_run();
+    if (asked.nonce.value != 0) {
+        write_record{{}, asked.mutations.front().row, {answer_.bytes()}}.append_to(body_);
+    }
+}
+
+} // namespace troupe

@@ -1,0 +1,83 @@
+// Turns a write into the cells that it results in: checks it, tests its conditions, chooses its
+// stamps, and works out its increments, appends and deletes from what the region has applied.
+#pragma once
+
+#include <cstdint>
+#include <forward_list>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "actors/region/region_store.hpp"
+
+namespace troupe {
+
+/// Thrown when a write must read blocks that are not in memory. Plan it again once they are.
+struct blocks_needed {
+    block_order order;
+};
+
+enum class plan_status : std::uint8_t {
+    ready,
+    condition_failed,
+    waits_for_stamp,
+};
+
+/// Changes nothing but the clock's memory, and that only if the plan is ready.
+class write_planner {
+public:
+    explicit write_planner(region_store& store) : store_(store) {}
+
+    /// `arrived` is what the clock showed when the write came. Throws `error` or `blocks_needed`.
+    plan_status plan(const write& asked, stamp arrived, fetched_blocks* fetched);
+
+    /// For the log entry of the next sequence.
+    std::string_view body() const {
+        return body_;
+    }
+
+    cell_list take_answer() {
+        return std::exchange(answer_, {});
+    }
+
+    /// Frees what the last plan used.
+    void reset();
+
+private:
+    struct staged_cell {
+        std::string_view row;
+        const family_schema* family;
+        cell value;
+        bool stamped_here = false;
+        bool returned = false;
+    };
+
+    bool holds(const condition& test);
+    void stage(const mutation& change);
+    void stage_delta(const mutation& change, const family_schema& family, cell delta);
+    void stage_marker(std::string_view row, const family_schema& family, cell marker);
+    void stage_cell(std::string_view row, const family_schema& family, cell added,
+                    bool returned = false);
+
+    const family_schema& family_named(std::string_view name) const;
+    cell_span look_up(std::string_view row, const query& asked);
+    cell_span look_up(std::string_view row, const cell& column, std::uint32_t versions,
+                      time_range time = {});
+
+    bool collides(stamp arrived) const;
+    void encode(const write& asked);
+    void note_in_clock(const staged_cell& staged);
+
+    region_store& store_;
+    fetched_blocks* fetched_ = nullptr;
+    std::vector<staged_cell> staged_;
+    std::forward_list<cell_list> found_; ///< What staged cells point into, beside the request.
+    std::forward_list<std::string> values_;
+    std::map<std::pair<family_id, std::string_view>, std::uint32_t> newest_deleted_;
+    run_builder run_;
+    std::string body_;
+    cell_list answer_;
+};
+
+} // namespace troupe

@@ -1,0 +1,32 @@
+// The body of a write's log entry: a series of records, described in docs/formats.md.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "persistence/cell_run.hpp"
+
+namespace troupe {
+
+/// One row's new cells in one family or, with no family, the answer to keep under the nonce.
+struct write_record {
+    family_id family{};
+    std::string_view row;
+    cell_run cells;
+
+    void append_to(std::string& body) const {
+        append_varint(body, raw(family));
+        append_sized(body, row);
+        append_varint(body, (std::uint64_t{cells.count} * 2) + (cells.plain ? 1 : 0));
+        append_sized(body, cells.bytes);
+    }
+
+    static write_record read(checked_reader& in) {
+        const auto family = static_cast<family_id>(in.varint());
+        const std::string_view row = in.sized();
+        const std::uint64_t header = in.varint();
+        return {family, row, {in.sized(), static_cast<std::uint32_t>(header / 2), header % 2 == 1}};
+    }
+};
+
+} // namespace troupe

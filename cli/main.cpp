@@ -1,0 +1,157 @@
+// The `troupe` command: reads the arguments and runs a subcommand.
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/bench/command.hpp"
+#include "cli/serve/command.hpp"
+#include "cli/shell/command.hpp"
+#include "cli/transfer/command.hpp"
+#include "protocol/model/version.hpp"
+
+namespace troupe {
+
+namespace {
+
+using action = std::function<int()>;
+
+/// Choosing the subcommand sets `chosen` to run it with the options returned.
+template <class Options>
+Options& runs(CLI::App& command, int (*run)(const Options&), action& chosen) {
+    const auto options = std::make_shared<Options>();
+    command.callback(
+        [&chosen, options, run] { chosen = [options, run] { return run(*options); }; });
+    return *options;
+}
+
+void add_connect(CLI::App& command, std::string& address) {
+    command.add_option("--connect", address, "The node")
+        ->type_name("HOST:PORT")
+        ->capture_default_str();
+}
+
+void add_serve(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("serve", "Run a node");
+    auto& options = runs(command, run_serve, chosen);
+    command.add_option("--data", options.data, "Where the node keeps its files")->type_name("DIR");
+    command.add_option("--bind", options.bind, "Where to listen; 127.0.0.1 by default")
+        ->type_name("ADDRESS");
+    command.add_flag("--insecure", options.insecure, "Allow an address other than loopback");
+    command.add_option("--advertise", options.advertise, "The name that HBase's clients are told")
+        ->type_name("HOST");
+    command
+        .add_option("--port-offset", options.port_offset, "Added to every port, in steps of 100")
+        ->type_name("N");
+    command.add_option("--memory", options.memory, "Such as 4G; half of the machine's by default")
+        ->type_name("SIZE");
+    command.add_option("--loops", options.loops, "Event loops; half of the cores by default")
+        ->type_name("N");
+    command.add_option("--config", options.config, "Settings in TOML")->type_name("FILE");
+}
+
+void add_shell(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("shell", "Run HBase's shell commands");
+    auto& options = runs(command, run_shell, chosen);
+    add_connect(command, options.address);
+    command.add_flag("-n,--noninteractive", options.stop_at_error, "Stop at the first error");
+    command.add_option("FILE", options.file, "A script; standard input by default");
+}
+
+void add_transfer_options(CLI::App& command, transfer_options& options) {
+    command.add_option("TABLE", options.table)->required();
+    command.add_option("FILE", options.file, "A path, or - for a pipe")->required();
+    add_connect(command, options.address);
+    command.add_option("--format", options.format, "csv, tsv or jsonl");
+    command.add_option("--columns", options.columns, "The file's fields, as KEY,f:a,f:b");
+    command.add_option("--family", options.family, "The family of plain names");
+    command.add_option("--separator", options.separator, "One character, or tab");
+    command.add_flag_callback(
+        "--header", [&options] { options.header = true; }, "The first line names the fields");
+    command
+        .add_flag_callback(
+            "--no-header", [&options] { options.header = false; }, "The first line is a row")
+        ->excludes("--header");
+    command.add_flag("--raw", options.raw, "No guards against spreadsheet formulas");
+}
+
+void add_import(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("import", "Load CSV, TSV or JSON Lines into a table");
+    auto& options = runs(command, run_import, chosen);
+    add_transfer_options(command, options);
+    command.add_option("--key", options.key, "The column that holds the row key");
+    command.add_option("--encoding", options.encoding, "The file's encoding, as iconv names it");
+    command.add_option("--skip-lines", options.skip_lines, "Lines to ignore at the start")
+        ->check(CLI::NonNegativeNumber);
+    command.add_flag("--no-quotes", options.no_quotes, "Quotes are ordinary characters");
+}
+
+void add_export(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("export", "Write a table as CSV, TSV or JSON Lines");
+    auto& options = runs(command, run_export, chosen);
+    add_transfer_options(command, options);
+    command.add_option("--start", options.start, "The first row");
+    command.add_option("--stop", options.stop, "The row to stop before");
+    command.add_option("--prefix", options.prefix, "Only rows that start with this");
+    command.add_option("--filter", options.filter, "In HBase's filter language");
+    command.add_option("--limit", options.limit, "At most this many rows")
+        ->check(CLI::NonNegativeNumber);
+}
+
+void add_bench(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("bench", "Run YCSB's workloads and others");
+    auto& options = runs(command, run_bench, chosen);
+    add_connect(command, options.address);
+    command.option_defaults()->always_capture_default();
+    command.add_option("WORKLOAD", options.workloads, "load, a to f, and those in docs/bench.md")
+        ->delimiter(',');
+    command.add_option("--table", options.table);
+    command.add_option("--rows", options.rows, "For load")->check(CLI::PositiveNumber);
+    command.add_option("--fields", options.fields, "For load");
+    command.add_option("--field-size", options.field_size, "For load");
+    command.add_option("--regions", options.regions, "For load");
+    command.add_option("--seconds", options.seconds, "For each workload but load");
+    command.add_option("--operations", options.operations, "In place of --seconds")
+        ->check(CLI::PositiveNumber);
+    command.add_option("--threads", options.threads, "Each has its own connection");
+    command.add_option("--depth", options.depth, "Operations that a thread keeps in flight");
+    command.add_option("--batch", options.batch, "Operations in one call");
+    command.add_option("--distribution", options.distribution, "uniform, zipfian or latest");
+    command.add_option("--durability", options.durability, "fsync or async");
+    command.add_option("--seed", options.seed);
+    command.add_flag("--json", options.json, "A JSON object a line");
+}
+
+int run(int count, char** arguments) {
+    CLI::App app("Troupe: a wide-column data grid that replaces Apache HBase", "troupe");
+    app.set_version_flag("--version", "troupe " + std::string(version));
+    app.require_subcommand(0, 1);
+    app.failure_message([](const CLI::App* /*app*/, const CLI::Error& fault) {
+        return "troupe: " + std::string(fault.what()) + "; see --help\n";
+    });
+    action chosen = [&app] {
+        std::cerr << app.help();
+        return 1;
+    };
+    for (const auto add : {add_serve, add_shell, add_import, add_export, add_bench}) {
+        add(app, chosen);
+    }
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::ParseError& fault) {
+        return app.exit(fault) == 0 ? 0 : 1;
+    }
+    return chosen();
+}
+
+} // namespace
+
+} // namespace troupe
+
+int main(int count, char** arguments) {
+    try {
+        return troupe::run(count, arguments);
+    } catch (const std::exception& failure) {
+        std::cerr << "troupe: " << failure.what() << '\n';
+        return 1;
+    }
+}

@@ -1,0 +1,6 @@
+find_package(tomlplusplus REQUIRED)
+
+troupe_library(troupe_serve .)
+target_link_libraries(troupe_serve PRIVATE
+  troupe_node troupe_gateway_native troupe_gateway_hbase
+  absl::strings spdlog::spdlog tomlplusplus::tomlplusplus)

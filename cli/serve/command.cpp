@@ -1,0 +1,99 @@
+#include "cli/serve/command.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <iostream>
+
+#include <fmt/core.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "actors/gateway/hbase/gateway.hpp"
+#include "actors/gateway/native/gateway.hpp"
+#include "actors/node/node.hpp"
+#include "actors/runtime/endpoint.hpp"
+#include "cli/serve/configuration.hpp"
+#include "persistence/files/disk_file_system.hpp"
+#include "protocol/native/codec.hpp"
+
+namespace troupe {
+
+namespace {
+
+void check_exposure(const configuration& chosen) {
+    if (!chosen.insecure && !resolve_host(chosen.bind, 0).front().is_loopback()) {
+        throw error(error_code::invalid_argument,
+                    fmt::format("on {} anyone who can reach this machine could read and change the "
+                                "data, with no password; bind to 127.0.0.1, or add --insecure",
+                                quote(chosen.bind)));
+    }
+}
+
+/// Blocks the signals that stop the node, in this thread and all that it starts, for `sigwait`.
+sigset_t prepare_process() {
+    spdlog::set_default_logger(spdlog::stderr_logger_mt("troupe"));
+    spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %l %v");
+
+    rlimit descriptors{};
+    ::getrlimit(RLIMIT_NOFILE, &descriptors);
+    descriptors.rlim_cur = descriptors.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &descriptors);
+
+    // A closed pipe or a limit on file size gives an error where it happens.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+
+    sigset_t stops{};
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    ::pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+    return stops;
+}
+
+} // namespace
+
+int run_serve(const serve_options& options) {
+    configuration chosen = configure(options);
+    check_exposure(chosen);
+    const sigset_t stops = prepare_process();
+
+    std::atomic<bool> halted = false;
+    chosen.node.on_halt = [&halted](const error& cause) {
+        spdlog::error("stopping, since what the disk holds is in doubt: {}", cause.what());
+        halted = true;
+        ::kill(::getpid(), SIGTERM);
+    };
+    const auto files = open_data_directory(chosen.data);
+    node served(*files, chosen.node);
+
+    const auto service_of = [&served](event_loop& loop) -> service& {
+        return served.service_of(loop);
+    };
+    const auto port = [&chosen](std::uint16_t usual) {
+        return static_cast<std::uint16_t>(usual + chosen.port_offset);
+    };
+    const connection_options connections{
+        std::make_shared<request_budget>(memory_shares(chosen.node.memory).requests)};
+    const auto native = serve_native(
+        served.loops(), {chosen.bind, port(native::default_port), connections}, service_of);
+    const hbase_gateway hbase(served.loops(),
+                              {.address = chosen.bind,
+                               .rpc_port = port(hbase_rpc_port),
+                               .zookeeper_port = port(hbase_zookeeper_port),
+                               .connections = connections,
+                               .advertise = chosen.advertise,
+                               .scanner_lease = chosen.node.scanner_lease},
+                              service_of);
+
+    std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}\n",
+                             chosen.bind, native->port(), hbase.rpc_port(), hbase.zookeeper_port())
+              << std::flush;
+    int received = 0;
+    ::sigwait(&stops, &received);
+    return halted ? 1 : 0;
+}
+
+} // namespace troupe

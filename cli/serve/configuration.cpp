@@ -1,0 +1,183 @@
+#include "cli/serve/configuration.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <toml++/toml.h>
+#include <unistd.h>
+
+namespace troupe {
+
+namespace {
+
+constexpr std::uint64_t mebibyte = 1 << 20;
+
+[[noreturn]] void refuse(const std::string& message) {
+    throw error(error_code::invalid_argument, message);
+}
+
+/// One setting's value as text, and where it came from.
+struct given {
+    std::string name;
+    std::string text;
+
+    [[noreturn]] void expect(std::string_view wanted) const {
+        refuse(fmt::format("{} must be {}, not {}", name, wanted, quote(text)));
+    }
+
+    std::uint64_t number(std::uint64_t least, std::uint64_t most) const {
+        std::uint64_t value = 0;
+        const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (fault != std::errc() || *end != '\0' || value < least || value > most) {
+            expect(fmt::format("a whole number from {} to {}", least, most));
+        }
+        return value;
+    }
+
+    /// Such as `512M`, `1.5 GiB` or `4gb`. Units are powers of 1,024.
+    std::uint64_t size(std::uint64_t least, std::uint64_t most = std::uint64_t{1} << 50) const {
+        double value = 0;
+        const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+        std::string unit = absl::AsciiStrToLower(absl::StripAsciiWhitespace(end));
+        if (const auto power = std::string_view("kmgt").find(unit[0]); power != std::string::npos) {
+            value *= static_cast<double>(std::uint64_t{1024} << (10 * power));
+            unit.erase(0, unit[1] == 'i' ? 2 : 1);
+        }
+        if (fault != std::errc() || (!unit.empty() && unit != "b")) {
+            expect("a size such as 512M or 4G");
+        }
+        if (!(value >= static_cast<double>(least))) {
+            expect(fmt::format("at least {}K", least >> 10));
+        }
+        if (value > static_cast<double>(most)) {
+            expect(fmt::format("at most {}M", most / mebibyte));
+        }
+        return static_cast<std::uint64_t>(value);
+    }
+
+    bool flag() const {
+        if (text != "true" && text != "false") {
+            expect("true or false");
+        }
+        return text == "true";
+    }
+};
+
+using setter = void (*)(configuration&, const given&);
+
+const std::map<std::string_view, setter> setters = {
+    {"data", [](configuration& to, const given& value) { to.data = value.text; }},
+    {"bind", [](configuration& to, const given& value) { to.bind = value.text; }},
+    {"advertise", [](configuration& to, const given& value) { to.advertise = value.text; }},
+    {"insecure", [](configuration& to, const given& value) { to.insecure = value.flag(); }},
+    {"port_offset",
+     [](configuration& to, const given& value) {
+         to.port_offset = static_cast<std::uint16_t>(value.number(0, 49'500));
+         if (to.port_offset % 100 != 0) {
+             value.expect("a multiple of 100");
+         }
+     }},
+    {"memory",
+     [](configuration& to, const given& value) { to.node.memory = value.size(32 * mebibyte); }},
+    {"loops", [](configuration& to, const given& value) { to.node.loops = value.number(1, 256); }},
+    {"max_cell_size",
+     [](configuration& to, const given& value) {
+         to.node.limits.max_cell_size = value.size(1024, 512 * mebibyte);
+     }},
+    {"max_request_size",
+     [](configuration& to, const given& value) {
+         to.node.limits.max_request_size = value.size(64 << 10, 1024 * mebibyte);
+     }},
+    {"max_region_size",
+     [](configuration& to, const given& value) { to.node.max_region_size = value.size(64 << 10); }},
+    {"flush_size",
+     [](configuration& to, const given& value) { to.node.flush_size = value.size(16 << 10); }},
+    {"scanner_lease_seconds",
+     [](configuration& to, const given& value) {
+         to.node.scanner_lease = std::chrono::seconds(value.number(1, 86'400));
+     }},
+};
+
+/// The machine's memory, or the container's if that is less.
+std::uint64_t available_memory() {
+    const auto physical = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::getpagesize());
+    std::uint64_t limit = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, physical)
+                                                               : physical;
+}
+
+std::size_t available_cores() {
+    cpu_set_t cores{};
+    ::sched_getaffinity(0, sizeof cores, &cores);
+    return static_cast<std::size_t>(CPU_COUNT(&cores));
+}
+
+void read_file(const std::string& path, configuration& to) {
+    if (!std::filesystem::exists(path) || std::filesystem::is_directory(path)) {
+        refuse(fmt::format("there is no configuration file {}", quote(path)));
+    }
+    toml::table table;
+    try {
+        table = toml::parse_file(path);
+    } catch (const toml::parse_error& fault) {
+        refuse(fmt::format("{}, line {}, is not TOML: {}; a setting looks like memory = \"4G\"",
+                           path, fault.source().begin.line, printable(fault.description())));
+    }
+    for (const auto& [key, value] : table) {
+        const std::string place = fmt::format("{}, line {}", path, key.source().begin.line);
+        const auto known = setters.find(key.str());
+        if (known == setters.end()) {
+            std::string names;
+            for (const auto& [name, set] : setters) {
+                names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
+            }
+            refuse(fmt::format("{}: unknown setting {}; the settings are {}", place,
+                               quote(key.str()), names));
+        }
+        given found{fmt::format("{}: {}", place, key.str()), value.value_or(std::string())};
+        if (value.is_boolean()) {
+            found.text = value.value_or(false) ? "true" : "false";
+        } else if (value.is_integer()) {
+            found.text = std::to_string(value.value_or(std::int64_t{0}));
+        } else if (!value.is_string()) {
+            refuse(found.name + " must be a string, a whole number, true or false");
+        }
+        known->second(to, found);
+    }
+}
+
+} // namespace
+
+configuration configure(const serve_options& options) {
+    configuration chosen;
+    chosen.node.memory = available_memory() / 2;
+    // The other half is for the log, flushes, compactions and the kernel's networking.
+    chosen.node.loops = std::max<std::size_t>(1, available_cores() / 2);
+    if (!options.config.empty()) {
+        read_file(options.config, chosen);
+    }
+    const std::map<std::string, const std::optional<std::string>*> arguments = {
+        {"data", &options.data},           {"bind", &options.bind},
+        {"advertise", &options.advertise}, {"port_offset", &options.port_offset},
+        {"memory", &options.memory},       {"loops", &options.loops}};
+    for (const auto& [name, text] : arguments) {
+        if (*text) {
+            std::string flag = "--" + name;
+            std::ranges::replace(flag, '_', '-');
+            setters.at(name)(chosen, {flag, **text});
+        }
+    }
+    chosen.insecure |= options.insecure;
+    if (chosen.data.empty()) {
+        refuse("name the data directory with --data DIR");
+    }
+    return chosen;
+}
+
+} // namespace troupe

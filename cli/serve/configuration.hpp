@@ -1,0 +1,24 @@
+// A server's settings: the command line over the TOML file over the defaults.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "actors/node/node_settings.hpp"
+#include "cli/serve/command.hpp"
+
+namespace troupe {
+
+struct configuration {
+    std::string data;
+    std::string bind = "127.0.0.1";
+    std::string advertise;
+    std::uint16_t port_offset = 0;
+    bool insecure = false;
+    node_settings node;
+};
+
+/// Throws `error`, naming the setting, for one that is unknown or has a bad value.
+configuration configure(const serve_options& options);
+
+} // namespace troupe
