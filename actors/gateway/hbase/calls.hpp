@@ -79,6 +79,4 @@ void serve_admin(const caller_ptr& client, const call& asked);
 void run_endpoint(const caller_ptr& client, const named_region& region, const endpoint_call& asked,
                   callback<endpoint_answer> reply);
 
-void expire_scanners(gateway_state& gateway);
-
 } // namespace troupe::hbase

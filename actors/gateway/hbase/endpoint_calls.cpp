@@ -52,18 +52,9 @@ struct folding {
             }
             return done{};
         });
-        const bool more = page.ok() && page.value().progress == scan_progress::more;
-        if (added.ok() && more) {
+        if (added.ok() && page.value().progress == scan_progress::more) {
             ask({.scanner = page.value().scanner});
             return;
-        }
-        if (more) {
-            client->gateway->node().execute(scan_request{.region = region,
-                                                         .scanner = page.value().scanner,
-                                                         .max_rows = 0,
-                                                         .close = true,
-                                                         .principal = client->principal},
-                                            [](const result<scan_page>&) {});
         }
         reply(added.ok() ? result<endpoint_answer>(folded->answer()) : added.error());
     }

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-#include "actors/gateway/hbase/calls.hpp"
+#include "actors/gateway/hbase/gateway_state.hpp"
 #include "actors/gateway/hbase/rpc_session.hpp"
 #include "actors/gateway/zookeeper/session.hpp"
 #include "protocol/model/wall_clock.hpp"
@@ -47,11 +47,11 @@ hbase::server_name advertised(const hbase_options& options) {
     return server;
 }
 
-void expire_scanners_from_now_on(const std::shared_ptr<hbase::gateway_state>& state) {
-    state->loop().after(state->shared().scanners.lease() / 4, [weak = std::weak_ptr(state)] {
-        if (const auto alive = weak.lock(); alive && !alive->is_stopped()) {
-            hbase::expire_scanners(*alive);
-            expire_scanners_from_now_on(alive);
+void expire_from_now_on(event_loop& loop, const std::shared_ptr<hbase::shared_state>& state) {
+    loop.after(state->scanners.lease() / 4, [&loop, weak = std::weak_ptr(state)] {
+        if (const auto alive = weak.lock()) {
+            alive->scanners.expire(std::chrono::steady_clock::now());
+            expire_from_now_on(loop, alive);
         }
     });
 }
@@ -59,37 +59,31 @@ void expire_scanners_from_now_on(const std::shared_ptr<hbase::gateway_state>& st
 } // namespace
 
 hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
-                             const std::function<service&(event_loop&)>& service_of)
-    : loops_(loops) {
+                             const std::function<service&(event_loop&)>& service_of) {
     const auto shared =
         std::make_shared<hbase::shared_state>(advertised(options), options.scanner_lease);
+    std::vector<std::shared_ptr<hbase::gateway_state>> states; // One for each loop.
     for (std::size_t index = 0; index < loops.size(); ++index) {
         event_loop& loop = loops.loop(index);
         run_and_wait(loop, [&] {
-            states_.push_back(
+            states.push_back(
                 std::make_shared<hbase::gateway_state>(loop, service_of(loop), shared));
         });
     }
     rpc_ = std::make_unique<listener>(
         loops, listener_options{options.address, options.rpc_port, options.connections},
-        [states = states_](connection_ptr link) {
+        [states](connection_ptr link) {
             const auto& state = states[link->loop().index()];
             return hbase::make_rpc_session(std::move(link), state);
         });
     zookeeper_ = std::make_unique<listener>(
         loops, listener_options{options.address, options.zookeeper_port, options.connections},
-        [states = states_](connection_ptr link) {
+        [states](connection_ptr link) {
             const auto& state = states[link->loop().index()];
             return hbase::make_zookeeper_session(std::move(link),
                                                  [state] { return state->names(); });
         });
-    run_and_wait(loops.loop(0), [this] { expire_scanners_from_now_on(states_.front()); });
-}
-
-hbase_gateway::~hbase_gateway() {
-    zookeeper_.reset();
-    rpc_.reset();
-    run_and_wait(loops_.loop(0), [this] { states_.front()->stop(); });
+    run_and_wait(loops.loop(0), [&] { expire_from_now_on(loops.loop(0), shared); });
 }
 
 std::uint16_t hbase_gateway::rpc_port() const {

@@ -6,16 +6,11 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "actors/node/service.hpp"
 #include "actors/runtime/listener.hpp"
 
 namespace troupe {
-
-namespace hbase {
-class gateway_state;
-}
 
 inline constexpr std::uint16_t hbase_rpc_port = 16'000;
 inline constexpr std::uint16_t hbase_zookeeper_port = 2'181;
@@ -41,14 +36,11 @@ public:
     /// or `advertise` is malformed.
     hbase_gateway(runtime& loops, const hbase_options& options,
                   const std::function<service&(event_loop&)>& service_of);
-    ~hbase_gateway();
 
     std::uint16_t rpc_port() const;
     std::uint16_t zookeeper_port() const;
 
 private:
-    runtime& loops_;
-    std::vector<std::shared_ptr<hbase::gateway_state>> states_; ///< One for each loop.
     std::unique_ptr<listener> rpc_;
     std::unique_ptr<listener> zookeeper_;
 };

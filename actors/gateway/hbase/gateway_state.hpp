@@ -47,21 +47,12 @@ public:
     /// As the node's, but also for the system tables.
     void execute(batch_request request, callback<batch_reply> reply);
 
-    void stop() {
-        stopped_ = true;
-    }
-
-    bool is_stopped() const {
-        return stopped_;
-    }
-
 private:
     event_loop& loop_;
     service& node_;
     std::shared_ptr<shared_state> shared_;
     directory_ptr names_;
     std::shared_ptr<const system_rows> meta_rows_;
-    bool stopped_ = false;
 };
 
 } // namespace troupe::hbase

@@ -180,13 +180,4 @@ void serve_closest_row(const caller_ptr& client, call_id id, region_id region, g
                answer);
 }
 
-void expire_scanners(gateway_state& gateway) {
-    for (const scanner_ptr& scanner :
-         gateway.shared().scanners.take_expired(std::chrono::steady_clock::now())) {
-        fetch_page(gateway, *scanner,
-                   {.max_rows = 0, .close = true, .principal = std::make_shared<principal>()},
-                   [](const result<scan_page>&) {});
-    }
-}
-
 } // namespace troupe::hbase

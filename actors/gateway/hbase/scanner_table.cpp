@@ -61,19 +61,12 @@ void scanner_table::remove(std::uint64_t id) {
     size_ = entries_.size();
 }
 
-std::vector<scanner_ptr> scanner_table::take_expired(time_point now) {
-    std::vector<scanner_ptr> expired;
+void scanner_table::expire(time_point now) {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(entries_, [&](const auto& held) {
-        const auto& [scanner, expires] = held.second;
-        if (!scanner || expires > now) {
-            return false;
-        }
-        expired.push_back(scanner);
-        return true;
+    std::erase_if(entries_, [now](const auto& held) {
+        return held.second.scanner && held.second.expires <= now;
     });
     size_ = entries_.size();
-    return expired;
 }
 
 } // namespace troupe::hbase

@@ -10,7 +10,6 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "protocol/model/query.hpp"
 
@@ -62,8 +61,8 @@ public:
 
     void remove(std::uint64_t id);
 
-    /// Removes and returns those whose lease has run out.
-    std::vector<scanner_ptr> take_expired(time_point now);
+    /// Forgets those whose lease has run out. Regions do the same with their own.
+    void expire(time_point now);
 
 private:
     struct entry {

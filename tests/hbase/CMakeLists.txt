@@ -1,0 +1,1 @@
+troupe_test(troupe_gateway_hbase troupe_node troupe_test_support)
