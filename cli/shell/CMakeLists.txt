@@ -21,7 +21,7 @@ add_custom_command(
 troupe_library(troupe_shell .)
 target_sources(troupe_shell PRIVATE ${bytecode})
 # Debian ships no table of mruby's preallocated symbols.
-target_compile_definitions(troupe_shell PRIVATE MRB_NO_PRESYM TROUPE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(troupe_shell PRIVATE MRB_NO_PRESYM)
 target_link_libraries(troupe_shell PRIVATE
   troupe_client troupe_model troupe_hbase ${MRUBY_LIBRARY} PkgConfig::libedit PkgConfig::shell_pcre2
   absl::time)

@@ -14,6 +14,7 @@
 #include "cli/shell/line_editor.hpp"
 #include "cli/shell/natives/natives.hpp"
 #include "cli/shell/statement_reader.hpp"
+#include "protocol/model/version.hpp"
 
 namespace troupe {
 
@@ -76,7 +77,7 @@ int run_shell(const shell_options& options) {
     define_pattern_natives(ruby);
     ruby.load_commands();
     ruby.call("start", {record{{"address", options.address},
-                               {"version", TROUPE_VERSION},
+                               {"version", version},
                                {"at_terminal", at_terminal},
                                {"stop_at_error", options.stop_at_error}}});
 

@@ -34,7 +34,7 @@ std::string text_of(mrb_state* ruby, mrb_value object) {
         const char* name = mrb_sym_name_len(ruby, mrb_symbol(object), &size);
         return {name, static_cast<std::size_t>(size)};
     }
-    if (!mrb_string_p(object)) {
+    if (mrb_type(object) != MRB_TT_STRING) {
         throw error(error_code::invalid_argument, "expected a string, in quotes");
     }
     return {RSTRING_PTR(object), static_cast<std::size_t>(RSTRING_LEN(object))};

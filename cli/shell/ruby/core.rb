@@ -108,7 +108,9 @@ end
 class Time
   def self.parse(text)
     milliseconds = Native.parse_stamp(text.sub(' ', 'T').sub(' UTC', 'Z').delete(' '))
-    raise ArgumentError, "#{text.inspect} is not a time such as '2024-05-01 13:30'" unless milliseconds
+    unless milliseconds
+      raise ArgumentError, "#{text.inspect} is not a time such as '2024-05-01 13:30'"
+    end
 
     from_milliseconds(milliseconds)
   end

@@ -2,12 +2,14 @@ module Troupe
   # Schemas as `describe` prints them.
   module Description
     # HBase shows these by their bare names, and all others under METADATA.
-    TABLE_KEYWORDS = %w[DURABILITY ERASURE_CODING_POLICY IS_META MAX_FILESIZE MEMSTORE_FLUSHSIZE PRIORITY
-                        READONLY REGION_REPLICATION].freeze
+    TABLE_KEYWORDS = %w[
+      DURABILITY ERASURE_CODING_POLICY IS_META MAX_FILESIZE MEMSTORE_FLUSHSIZE PRIORITY READONLY
+      REGION_REPLICATION
+    ].freeze
     MOB_KEYWORDS = %w[IS_MOB MOB_COMPACT_PARTITION_POLICY MOB_THRESHOLD].freeze
 
     SIZES = %w[BLOCKSIZE MAX_FILESIZE MEMSTORE_FLUSHSIZE].freeze
-    SIZE_UNITS = { 'TB' => 1 << 40, 'GB' => 1 << 30, 'MB' => 1 << 20, 'KB' => 1 << 10, 'B' => 1 }.freeze
+    SIZE_UNITS = { 'TB' => 2**40, 'GB' => 2**30, 'MB' => 2**20, 'KB' => 2**10, 'B' => 1 }.freeze
     TIME_UNITS = { 'DAY' => 86_400, 'HOUR' => 3600, 'MINUTE' => 60, 'SECOND' => 1 }.freeze
 
     class << self
@@ -19,7 +21,8 @@ module Troupe
 
       def family(family)
         defaults = Attributes::FAMILY.select { |_, definition| definition['always_described'] }
-        attributes = defaults.transform_values { |definition| definition['default'] }.merge(family['attributes'])
+        attributes = defaults.transform_values { |definition| definition['default'] }
+        attributes.merge!(family['attributes'])
         all = ["NAME => '#{family['name']}'"] + entries(attributes, defaults.keys + MOB_KEYWORDS)
         "{#{(all + group('CONFIGURATION', family['configuration'])).join(', ')}}"
       end
@@ -27,14 +30,16 @@ module Troupe
       private
 
       def entries(attributes, keywords)
-        keywords.select { |name| attributes.key?(name) }.map { |name| "#{name} => '#{value(name, attributes[name])}'" } +
+        present = keywords.select { |name| attributes.key?(name) }
+        present.map { |name| "#{name} => '#{value(name, attributes[name])}'" } +
           group('METADATA', attributes.reject { |name, _| keywords.include?(name) })
       end
 
       def group(title, pairs)
         return [] if pairs.empty?
 
-        ["#{title} => {#{pairs.map { |name, text| "'#{name}' => '#{Native.printable(text)}'" }.join(', ')}}"]
+        shown = pairs.map { |name, text| "'#{name}' => '#{Native.printable(text)}'" }
+        ["#{title} => {#{shown.join(', ')}}"]
       end
 
       def value(name, text)
@@ -53,7 +58,8 @@ module Troupe
         return 'FOREVER' if seconds == Java::HConstants::FOREVER
         return counted(seconds, 'SECOND') if seconds < 60
 
-        "#{seconds} SECONDS (#{terms(seconds, TIME_UNITS).map { |count, unit| counted(count, unit) }.join(' ')})"
+        words = terms(seconds, TIME_UNITS).map { |count, unit| counted(count, unit) }
+        "#{seconds} SECONDS (#{words.join(' ')})"
       end
 
       def counted(count, unit)

@@ -19,7 +19,9 @@ module Troupe
 
       closest = names.min_by { |name| distance(typed.downcase, name.downcase) }
       allowed = typed.size > 5 ? 2 : 1
-      "; did you mean #{closest}?" if closest && distance(typed.downcase, closest.downcase) <= allowed
+      return unless closest && distance(typed.downcase, closest.downcase) <= allowed
+
+      "; did you mean #{closest}?"
     end
 
     # Insertions, deletions, changes, and swaps of neighbours.

@@ -6,7 +6,9 @@ module Java
   def self.provide(name, stand_in)
     CLASSES[name] = stand_in
     stand_in.define_singleton_method(:inspect) { "Java::#{name}" }
-    stand_in.define_singleton_method(:method_missing) { |method, *| Java.refuse("#{name}.#{method}") }
+    stand_in.define_singleton_method(:method_missing) do |method, *|
+      Java.refuse("#{name}.#{method}")
+    end
   end
 
   def self.find(name)
@@ -19,9 +21,11 @@ module Java
 
   def self.refuse(name)
     fix = if filter_class?(name)
-            "write the filter as a string, such as FILTER => \"ValueFilter(=, 'substring:x')\" (see help 'scan')"
+            'write the filter as a string, such as ' \
+              "FILTER => \"ValueFilter(=, 'substring:x')\" (see help 'scan')"
           else
-            "use the shell's commands, or these classes: #{CLASSES.keys.map { |known| known.split('.').last }.join(', ')}"
+            known = CLASSES.keys.map { |full_name| full_name.split('.').last }
+            "use the shell's commands, or these classes: #{known.join(', ')}"
           end
     raise Troupe::Failure, "#{name} is Java, which this shell does not run; #{fix}"
   end

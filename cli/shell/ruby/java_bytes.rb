@@ -9,7 +9,7 @@ module Java
         when Float then Native.double_bytes(value.to_s)
         when true then "\xFF"
         when false then "\x00"
-        else Troupe::Check.refuse("Bytes.toBytes's argument", 'a string, a number, true or false', value)
+        else Troupe::Check.refuse("toBytes's argument", 'a string, a number, true or false', value)
         end
       end
 
@@ -30,7 +30,9 @@ module Java
       end
 
       def fromHex(text)
-        Troupe::Check.refuse('the text', 'pairs of hexadecimal digits', text) unless /\A([0-9a-f]{2})*\z/i.match?(text)
+        unless /\A([0-9a-f]{2})*\z/i.match?(text)
+          Troupe::Check.refuse('the text', 'pairs of hexadecimal digits', text)
+        end
         [text].pack('H*')
       end
 
@@ -38,7 +40,8 @@ module Java
         convert('toBoolean', bytes) == 'true'
       end
 
-      { toLong: 'q>', toInt: 'l>', toShort: 's>', toDouble: 'G', toFloat: 'g' }.each do |name, layout|
+      layouts = { toLong: 'q>', toInt: 'l>', toShort: 's>', toDouble: 'G', toFloat: 'g' }
+      layouts.each do |name, layout|
         define_method(name) do |bytes, offset = 0|
           bytes = bytes[offset..-1].to_s
           convert(name, bytes) # Refuses too few bytes.

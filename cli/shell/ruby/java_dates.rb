@@ -30,20 +30,24 @@ module Java
   end
 
   class SimpleDateFormat
-    CODES = { 'yyyy' => '%E4Y', 'yy' => '%y', 'MMM' => '%b', 'MM' => '%m', 'dd' => '%d', 'HH' => '%H', 'mm' => '%M',
-              'ss' => '%S', 'ss.SSS' => '%E3S', 'EEE' => '%a', 'Z' => '%z', 'XXX' => '%Ez', '%' => '%%' }.freeze
+    CODES = {
+      'yyyy' => '%E4Y', 'yy' => '%y', 'MMM' => '%b', 'MM' => '%m', 'dd' => '%d', 'EEE' => '%a',
+      'HH' => '%H', 'mm' => '%M', 'ss' => '%S', 'ss.SSS' => '%E3S', 'Z' => '%z', 'XXX' => '%Ez',
+      '%' => '%%'
+    }.freeze
 
     def initialize(pattern)
       @pattern = pattern
       @format = pattern.gsub(/'[^']*'|%|ss\.SSS|([A-Za-z])\1*/) do |field|
         next field[1..-2].gsub('%', '%%') if field.start_with?("'")
 
-        CODES[field] || Troupe::Check.refuse('a date field', "one of #{CODES.keys.join(' ')}", field)
+        CODES[field] || Troupe::Check.refuse('a field', "one of #{CODES.keys.join(' ')}", field)
       end
     end
 
     def parse(text, _position = nil)
-      Date.new(Native.parse_time(text: text, format: @format) || Troupe::Check.refuse('the date', "like #{@pattern}", text))
+      milliseconds = Native.parse_time(text: text, format: @format)
+      Date.new(milliseconds || Troupe::Check.refuse('the date', "like #{@pattern}", text))
     end
 
     def format(date)

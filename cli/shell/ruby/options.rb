@@ -4,7 +4,8 @@ module Troupe
     class << self
       def refuse(what, needed, given)
         shown = given.inspect
-        raise Failure, "#{what} must be #{needed}, not #{shown.size > 80 ? "#{shown[0, 80]}..." : shown}"
+        shown = "#{shown[0, 80]}..." if shown.size > 80
+        raise Failure, "#{what} must be #{needed}, not #{shown}"
       end
 
       def text(given, what)

@@ -2,7 +2,9 @@ module Troupe
   # Turns the options of get, scan, count and the aggregates into requests.
   module Reads
     # These say how HBase may do its work. Any read here satisfies them.
-    HINTS = %w[ATTRIBUTES CONSISTENCY REGION_REPLICA_ID ISOLATION_LEVEL READ_TYPE CACHE MAX_RESULT_SIZE].freeze
+    HINTS = %w[
+      ATTRIBUTES CONSISTENCY REGION_REPLICA_ID ISOLATION_LEVEL READ_TYPE CACHE MAX_RESULT_SIZE
+    ].freeze
 
     CELLS = (%w[COLUMN COLUMNS TIMESTAMP TIMERANGE VERSIONS FILTER CACHE_BLOCKS] + HINTS).freeze
     RANGE = %w[STARTROW STOPROW ROWPREFIXFILTER].freeze
@@ -103,7 +105,7 @@ module Troupe
         options.integer('CACHE')
         options.integer('MAX_RESULT_SIZE')
         replica = options.integer('REGION_REPLICA_ID') || 0
-        Check.refuse('REGION_REPLICA_ID', '0, as regions have no read replicas', replica) if replica > 0
+        Check.refuse('REGION_REPLICA_ID', '0, as there are no replicas', replica) if replica > 0
       end
     end
   end

@@ -129,7 +129,9 @@ class String
   def scan(pattern)
     pattern = Regexp.new(Regexp.escape(pattern)) if pattern.is_a?(String)
     all = []
-    pattern.each_match(self) { |_, found| all << (found.captures.empty? ? found[0] : found.captures) }
+    pattern.each_match(self) do |_, found|
+      all << (found.captures.empty? ? found[0] : found.captures)
+    end
     all
   end
 

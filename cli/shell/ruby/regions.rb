@@ -10,7 +10,10 @@ module Troupe
     end
     alias getRegionInfo getRegion
 
-    { getEncodedName: 'encoded_name', getRegionName: 'name', getStartKey: 'start', getEndKey: 'end' }.each do |method, field|
+    getters = {
+      getEncodedName: 'encoded_name', getRegionName: 'name', getStartKey: 'start', getEndKey: 'end'
+    }
+    getters.each do |method, field|
       define_method(method) { @fields[field] }
     end
 
@@ -20,7 +23,8 @@ module Troupe
 
     def to_s
       "{ENCODED => #{getEncodedName}, NAME => '#{getRegionNameAsString}', " \
-        "STARTKEY => '#{Native.printable(getStartKey)}', ENDKEY => '#{Native.printable(getEndKey)}'}"
+        "STARTKEY => '#{Native.printable(getStartKey)}', " \
+        "ENDKEY => '#{Native.printable(getEndKey)}'}"
     end
     alias toString to_s
 
@@ -38,7 +42,9 @@ module Troupe
       # Each has its `status` if it is open.
       def all(selection = {})
         statuses = Server.request(:status)['regions'].map { |status| [status['id'], status] }.to_h
-        Server.request(:regions, selection).each { |region| region['status'] = statuses[region['id']] }
+        Server.request(:regions, selection).each do |region|
+          region['status'] = statuses[region['id']]
+        end
       end
 
       def of(table)
@@ -61,14 +67,15 @@ module Troupe
 
       def check_family(selection, family)
         table = selection[:table]
-        return if family.nil? || Server.table(table)['families'].any? { |known| known['name'] == family }
+        return if family.nil?
+        return if Server.table(table)['families'].any? { |known| known['name'] == family }
 
         raise Failure, "table #{table} has no family #{family.inspect}; see describe '#{table}'"
       end
 
       def compact(name, family, type, major)
         raise Failure, 'only NORMAL or MOB accepted for type!' unless %w[NORMAL MOB].include?(type)
-        raise Failure, 'the type MOB is not served: large values are kept with all others' if type == 'MOB'
+        raise Failure, 'the type MOB is not served; large values need only NORMAL' if type == 'MOB'
 
         selection = selected(name)
         check_family(selection, family)
@@ -107,8 +114,11 @@ module Troupe
 
       def cells(region, server)
         status = region['status']
-        load = status ? [status['stored_bytes'] >> 20, status['reads'] + status['writes'], 1.0] : [nil] * 3
-        [server] + region.values_at('name', 'start', 'end').map { |bytes| Native.printable(bytes) } + load.map(&:to_s)
+        keys = region.values_at('name', 'start', 'end').map { |bytes| Native.printable(bytes) }
+        return [server, *keys, '', '', ''] unless status
+
+        requests = status['reads'] + status['writes']
+        [server, *keys, status['stored_bytes'] >> 20, requests, 1.0].map(&:to_s)
       end
     end
   end

@@ -29,13 +29,17 @@ module Troupe
           choose_splits(options)
         end
       end
-      raise Failure, "a table needs a column family, as in create '#{@table}', 'f'" if @families.empty?
+      if @families.empty?
+        raise Failure, "a table needs a column family, as in create '#{@table}', 'f'"
+      end
 
       self
     end
 
     def alter(arguments)
-      raise Failure, "alter needs a change after the table's name; see help 'alter'" if arguments.empty?
+      if arguments.empty?
+        raise Failure, "alter needs a change after the table's name; see help 'alter'"
+      end
 
       each_hash(arguments) do |given|
         method = given.find { |key, _| Options.name_of(key) == 'METHOD' }&.last
@@ -43,7 +47,8 @@ module Troupe
           options = Options.new(given, %w[delete DELETE], "'delete'")
           remove('delete', options['delete'] || options['DELETE'])
         elsif method && Check.choice(method, 'METHOD', METHODS) != 'table_att'
-          remove(method.to_s.downcase, Options.new(given, %w[METHOD NAME], "METHOD => '#{method}'")['NAME'])
+          options = Options.new(given, %w[METHOD NAME], "METHOD => '#{method}'")
+          remove(method.to_s.downcase, options['NAME'])
         elsif !method && Options.has?(given, 'NAME')
           change_family(given, false)
         else
@@ -58,7 +63,9 @@ module Troupe
     def each_hash(arguments)
       arguments.flatten.compact.each do |argument|
         argument = { 'NAME' => argument } if argument.is_a?(String)
-        Check.refuse('each argument', "a family's name or a hash", argument) unless argument.is_a?(Hash)
+        unless argument.is_a?(Hash)
+          Check.refuse('each argument', "a family's name or a hash", argument)
+        end
         yield argument
       end
     end
@@ -69,7 +76,8 @@ module Troupe
     end
 
     def table_options(given, further)
-      refuse_misplaced(given, Attributes::FAMILY.keys, "belongs to a family; put it in one hash with NAME => 'family'")
+      refuse_misplaced(given, Attributes::FAMILY.keys,
+                       "belongs to a family; put it in one hash with NAME => 'family'")
       Options.new(given, TABLE_OPTIONS + further, 'a table')
     end
 
@@ -80,10 +88,13 @@ module Troupe
 
     def change_family(given, creating)
       refuse_misplaced(given, Attributes::TABLE.keys + SPLIT_OPTIONS,
-                       "belongs to the table; put it in a hash of its own, after {NAME => 'family'}")
+                       'belongs to the table; put it in a hash of its own, ' \
+                       "after {NAME => 'family'}")
       options = Options.new(given, FAMILY_OPTIONS, 'a family')
       name = Check.text(options['NAME'], 'NAME')
-      Output.line("Family '#{name}' already exists, the old one will be replaced") if creating && @families.delete(name)
+      if creating && @families.delete(name)
+        Output.line("Family '#{name}' already exists, the old one will be replaced")
+      end
       family = (@families[name] ||= { 'name' => name, 'attributes' => {}, 'configuration' => {} })
       Attributes.apply(options, Attributes::FAMILY, family['attributes'])
       Attributes.merge(options, 'CONFIGURATION', family['configuration'])
@@ -102,8 +113,10 @@ module Troupe
       return if SPLIT_OPTIONS.none? { |name| options.key?(name) }
       raise Failure, 'the split keys are given twice; keep one' if @splits
 
-      options.at_most_one_of('SPLITS', 'SPLITS_FILE', options.key?('SPLITALGO') ? 'SPLITALGO' : 'NUMREGIONS')
-      keys = options.key?('SPLITS_FILE') ? read_splits(options.text('SPLITS_FILE')) : options['SPLITS']
+      options.at_most_one_of('SPLITS', 'SPLITS_FILE', 'NUMREGIONS')
+      options.at_most_one_of('SPLITS', 'SPLITS_FILE', 'SPLITALGO')
+      path = options.text('SPLITS_FILE')
+      keys = path ? read_splits(path) : options['SPLITS']
       return @splits = even_splits(options) unless keys
 
       Check.refuse('SPLITS', "a list such as ['g', 'n']", keys) unless keys.is_a?(Array)
@@ -111,7 +124,9 @@ module Troupe
     end
 
     def read_splits(path)
-      raise Failure, "the SPLITS_FILE '#{path}' does not exist, or is no file" unless File.file?(path)
+      unless File.file?(path)
+        raise Failure, "the SPLITS_FILE '#{path}' does not exist, or is no file"
+      end
 
       File.open(path, &:read).split("\n").map(&:chomp)
     end
@@ -119,22 +134,30 @@ module Troupe
     def even_splits(options)
       count = options.integer('NUMREGIONS', 2)
       algorithm = options.text('SPLITALGO')
-      raise Failure, "NUMREGIONS and SPLITALGO go together, as in SPLITALGO => 'HexStringSplit'" unless count && algorithm
+      unless count && algorithm
+        raise Failure, "NUMREGIONS and SPLITALGO go together, as in SPLITALGO => 'HexStringSplit'"
+      end
 
       Check.refuse('NUMREGIONS', "at most #{MAX_REGIONS}", count) if count > MAX_REGIONS
       name = algorithm.delete_prefix('org.apache.hadoop.hbase.util.RegionSplitter$')
       case Check.choice(name, 'SPLITALGO', %w[HexStringSplit DecimalStringSplit UniformSplit])
-      when 'HexStringSplit' then (1...count).map { |index| format('%08x', (1 << 32).div(count) * index) }
-      when 'DecimalStringSplit' then (1...count).map { |index| format('%08d', (10**8).div(count) * index) }
+      when 'HexStringSplit' then number_splits(count, 16**8, '%08x')
+      when 'DecimalStringSplit' then number_splits(count, 10**8, '%08d')
       else uniform_splits(count)
       end
+    end
+
+    def number_splits(count, range, layout)
+      (1...count).map { |index| format(layout, range.div(count) * index) }
     end
 
     # Multiples of 2**64 / count, in two halves because integers have 63 bits.
     def uniform_splits(count)
       high, rest = (1 << 32).divmod(count)
       low = (rest << 32).div(count)
-      (1...count).map { |index| [high * index + (low * index >> 32), low * index & 0xFFFFFFFF].pack('NN') }
+      (1...count).map do |index|
+        [high * index + (low * index >> 32), low * index & 0xFFFFFFFF].pack('NN')
+      end
     end
   end
 end

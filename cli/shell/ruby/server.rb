@@ -28,13 +28,19 @@ module Troupe
         table = fields[:table]
         message =
           case code
-          when TABLE_NOT_FOUND then "Unknown table #{short_name(table)}! Use list to see the tables."
-          when TABLE_EXISTS then "Table already exists: #{short_name(table)}! Choose another name."
-          when TABLE_DISABLED then "Table #{table} is disabled! Run enable '#{table}' first."
-          when TABLE_NOT_DISABLED then "Table #{table} should be disabled! Run disable '#{table}' first."
-          when SNAPSHOT_NOT_FOUND then "Unknown snapshot #{fields[:snapshot]}! Use list_snapshots to see them."
+          when TABLE_NOT_FOUND
+            "Unknown table #{short_name(table)}! Use list to see the tables."
+          when TABLE_EXISTS
+            "Table already exists: #{short_name(table)}! Choose another name."
+          when TABLE_DISABLED
+            "Table #{table} is disabled! Run enable '#{table}' first."
+          when TABLE_NOT_DISABLED
+            "Table #{table} should be disabled! Run disable '#{table}' first."
+          when SNAPSHOT_NOT_FOUND
+            "Unknown snapshot #{fields[:snapshot]}! Use list_snapshots to see them."
           when NAMESPACE_NOT_FOUND
-            "Unknown namespace #{fields[:namespace] || namespace_of(table)}! Use list_namespace to see them."
+            namespace = fields[:namespace] || namespace_of(table)
+            "Unknown namespace #{namespace}! Use list_namespace to see them."
           end
         Failure.new(message, code) if message
       end
@@ -68,13 +74,19 @@ module Troupe
       def table_names(pattern = '.*')
         pattern = Regexp.from(pattern)
         names = catalog['tables'].map { |table| "#{table['namespace']}:#{table['qualifier']}" }
-        matching = names.select { |name| pattern.match_whole?(name) || pattern.match_whole?(short_name(name)) }
+        matching = names.select do |name|
+          pattern.match_whole?(name) || pattern.match_whole?(short_name(name))
+        end
         matching.sort.map { |name| short_name(name) }
       end
 
       def namespace(name)
         catalog['namespaces'][Check.text(name, 'the namespace')] ||
           raise(failure(NAMESPACE_NOT_FOUND, namespace: name))
+      end
+
+      def snapshot_names
+        catalog['snapshots'].map { |snapshot| snapshot['name'] }
       end
 
       def snapshots(table_pattern, name_pattern)

@@ -67,20 +67,24 @@ module Troupe
   # The session. The program calls `start`, `begin_statement`, a `show_` method, `completions` and
   # `exit_status`. The `show_` methods return whether to go on.
   module Shell
+    UNCLOSED = 'the input ends within this statement; close its quote, bracket or block'.freeze
+
     class << self
       attr_reader :command_name, :address, :version
 
       def start(settings)
         @address, @version, @at_terminal, @stop_at_error =
           settings.values_at('address', 'version', 'at_terminal', 'stop_at_error')
-        Output.line("Troupe #{@version} at #{@address}. Type help for the commands, exit to leave.") if @at_terminal
+        return unless @at_terminal
+
+        Output.line("Troupe #{@version} at #{@address}. Type help for the commands, exit to leave.")
       end
 
       def at_terminal?
         @at_terminal
       end
 
-      # As in HBase's shell, a command that fails prints its error and gives nil, and a loop goes on.
+      # As in HBase's shell, a command that fails prints its error and gives nil; a loop goes on.
       def run(name, arguments)
         Native.check_interrupt
         started = Time.now
@@ -115,7 +119,8 @@ module Troupe
           return false
         when Interrupt then Output.lines("\nInterrupted.")
         when Failure then report(exception.message)
-        when NameError then report(Spelling.pasted_character(exception.message) || exception.message)
+        when NameError
+          report(Spelling.pasted_character(exception.message) || exception.message)
         else report("#{exception.message} (#{exception.class})")
         end
         go_on?
@@ -127,7 +132,7 @@ module Troupe
       def show_syntax_error(message, line, column)
         unclosed = message.include?('$end') || message.include?('end of file')
         @line += line - 1 unless unclosed
-        problem = unclosed ? 'the input ends within this statement; close its quote, bracket or block' : explain(message, column)
+        problem = unclosed ? UNCLOSED : explain(message, column)
         report(Spelling.pasted_character(@source) || problem)
         go_on?
       end
@@ -141,7 +146,8 @@ module Troupe
         found = /(['"]?)([\w:-]*)\z/.match(typed)
         quoted = /\A(?:[^'"]|'[^']*'|"[^"]*")*(['"])([\w:.-]*)\z/.match(typed)
         word = quoted ? quoted[2] : found[2]
-        [word] + candidates(typed, quoted && quoted[1], word).select { |name| name.start_with?(word) }.uniq.sort
+        names = candidates(typed, quoted && quoted[1], word)
+        [word] + names.select { |name| name.start_with?(word) }.uniq.sort
       rescue StandardError
         []
       end
@@ -160,9 +166,10 @@ module Troupe
 
       def explain(message, column)
         if message.start_with?('string too long')
-          'a string in quotes holds at most 65,533 bytes; join shorter ones with +, or use File.read'
+          'a string in quotes holds at most 65,533 bytes; join shorter ones, or use File.read'
         elsif message.start_with?('syntax error')
-          "#{message.split(', expecting').first} at column #{column}; names take quotes, and commas go between arguments"
+          "#{message.split(', expecting').first} at column #{column}; " \
+            'names take quotes, and commas go between arguments'
         else
           message
         end
@@ -172,17 +179,19 @@ module Troupe
         kinds = Commands.instance_method(name).parameters.map(&:first)
         return if count >= kinds.count(:req) && (count <= kinds.size || kinds.include?(:rest))
 
-        raise Failure, "wrong number of arguments (#{count}); the form is #{Commands::ALL[name].usage}"
+        usage = Commands::ALL[name].usage
+        raise Failure, "wrong number of arguments (#{count}); the form is #{usage}"
       end
 
       def candidates(typed, quote, word)
-        return /\A[A-Z]/.match?(word) ? OPTION_NAMES : Commands::ALL.keys + %w[help exit] unless quote
+        return OPTION_NAMES if !quote && /\A[A-Z]/.match?(word)
+        return Commands::ALL.keys + %w[help exit] unless quote
 
         command = typed.split(' ').first
         names =
           if command == 'help' then Commands::ALL.keys + Commands::ALL.values.map(&:group)
           elsif command.include?('namespace') then Server.catalog['namespaces'].keys
-          elsif command.end_with?('_snapshot') then Server.catalog['snapshots'].map { |snapshot| snapshot['name'] }
+          elsif command.end_with?('_snapshot') then Server.snapshot_names
           else Server.table_names
           end
         names.map { |name| name + quote }

@@ -9,17 +9,20 @@ module Troupe
 
   OPTION_NAMES = (
     Reads::SCAN + Reads::DISPLAY + SchemaChange::FAMILY_OPTIONS + SchemaChange::TABLE_OPTIONS +
-    SchemaChange::SPLIT_OPTIONS + Options::SYNONYMS.keys + %w[INTERVAL SKIP_FLUSH SERVER_NAME LOCALITY_THRESHOLD]
+    SchemaChange::SPLIT_OPTIONS + Options::SYNONYMS.keys +
+    %w[INTERVAL SKIP_FLUSH SERVER_NAME LOCALITY_THRESHOLD]
   ).uniq.freeze
 
   # Defined so that a command or option that is not served can say so itself.
   UNSERVED_NAMES = Options::UNSERVED.keys + %w[
-    CLUSTER_KEY CONFIG DATA ENDPOINT_CLASSNAME GLOBAL_BYPASS NAMESPACE NAMESPACES NO_INSERTS NO_WRITES NONE POLICY READ
-    REGEX REGIONSERVER SCOPE SERIAL SPACE STATE TABLE TABLE_CFS TABLE_NAME TABLE_NAMES THROTTLE THROTTLE_TYPE TYPE USER
-    VALUE WRITE
+    CLUSTER_KEY CONFIG DATA ENDPOINT_CLASSNAME GLOBAL_BYPASS NAMESPACE NAMESPACES NO_INSERTS
+    NO_WRITES NONE POLICY READ REGEX REGIONSERVER SCOPE SERIAL SPACE STATE TABLE TABLE_CFS
+    TABLE_NAME TABLE_NAMES THROTTLE THROTTLE_TYPE TYPE USER VALUE WRITE
   ]
 
-  (OPTION_NAMES + UNSERVED_NAMES).each { |name| Object.const_set(name, Options.name_of(name).freeze) }
+  (OPTION_NAMES + UNSERVED_NAMES).each do |name|
+    Object.const_set(name, Options.name_of(name).freeze)
+  end
 
   Commands::ALL.each_key do |name|
     TOP_LEVEL.define_singleton_method(name) { |*arguments| Shell.run(name, arguments) }
@@ -48,7 +51,8 @@ class << TOP_LEVEL
   def method_missing(name, *arguments)
     hint = Troupe::Spelling.suggestion(name.to_s, Troupe::Commands::ALL.keys + %w[help exit])
     if arguments.empty?
-      raise NameError, "there is no variable or command #{name}#{hint || "; a name takes quotes, as in '#{name}'"}"
+      hint ||= "; a name takes quotes, as in '#{name}'"
+      raise NameError, "there is no variable or command #{name}#{hint}"
     end
 
     raise NoMethodError, "there is no command #{name}#{hint || '; type help for a list'}"
@@ -58,5 +62,6 @@ end
 def Object.const_missing(name)
   Java.refuse(name) if Java.filter_class?(name.to_s)
   hint = Troupe::Spelling.suggestion(name.to_s, Troupe::OPTION_NAMES)
-  raise NameError, "there is no option or constant #{name}#{hint || "; a name takes quotes, as in '#{name}'"}"
+  hint ||= "; a name takes quotes, as in '#{name}'"
+  raise NameError, "there is no option or constant #{name}#{hint}"
 end

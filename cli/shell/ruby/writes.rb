@@ -4,7 +4,7 @@ module Troupe
     DELETE_BATCH = 1000
 
     class << self
-      # Of a command's last two arguments, an optional one and the options, the first may be left out.
+      # Of a command's last two arguments, the one before the options may be left out.
       def optional_and_options(optional, options)
         return [optional, options || {}] unless optional.is_a?(Hash)
 
@@ -26,7 +26,9 @@ module Troupe
         Reads.check_attributes(Options.new(given, %w[ATTRIBUTES]))
         request = { table: Check.table(table), stamp: checked_stamp(stamp) }
         request.merge!(marker(column, all_versions, request[:stamp]))
-        row.is_a?(Hash) ? delete_rows(request, row) : Server.request(:write, request.merge(row: row.to_s))
+        return delete_rows(request, row) if row.is_a?(Hash)
+
+        Server.request(:write, request.merge(row: row.to_s))
         nil
       end
 
@@ -53,7 +55,8 @@ module Troupe
         options = Options.new(given, %w[ROWPREFIXFILTER CACHE])
         prefix = Check.text(options['ROWPREFIXFILTER'], 'ROWPREFIXFILTER')
         batch_size = options.integer('CACHE', 1) || DELETE_BATCH
-        rows = Server.request(:delete_rows, request.merge(prefix: prefix, columns: [], batch_size: batch_size))
+        request = request.merge(prefix: prefix, columns: [], batch_size: batch_size)
+        rows = Server.request(:delete_rows, request)
         Output.row_count(rows) if Shell.at_terminal?
       end
     end

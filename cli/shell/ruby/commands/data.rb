@@ -2,7 +2,7 @@ module Troupe
   class Commands
     group 'dml'
 
-    command "put 'TABLE', 'ROW', 'FAMILY:QUALIFIER', VALUE[, TIMESTAMP][, {TTL => MILLISECONDS}]", <<~'HELP'
+    command "put 'TABLE', 'ROW', 'COLUMN', VALUE[, TIMESTAMP][, {TTL => MILLISECONDS}]", <<~'HELP'
       Writes a cell. A number is stored as its text; Bytes.toBytes(7) gives eight bytes.
 
         put 'users', 'u1', 'info:name', 'Ada'
@@ -30,8 +30,10 @@ module Troupe
         get 'users', 'u1', {VERSIONS => 3, FORMATTER => 'toString'}
     HELP
     def get(table, row, *columns)
-      options = Options.new(columns.last.is_a?(Hash) ? columns.pop : {}, Reads::CELLS + Reads::DISPLAY)
-      request = Reads.cells(table, options, columns).merge(Reads.display(options)).merge(row: row.to_s)
+      given = columns.last.is_a?(Hash) ? columns.pop : {}
+      options = Options.new(given, Reads::CELLS + Reads::DISPLAY)
+      request = Reads.cells(table, options, columns).merge(Reads.display(options))
+      request[:row] = row.to_s
       Output.heading('COLUMN', 'CELL')
       Output.row_count(Server.request(:print_get, request))
     end
@@ -50,7 +52,7 @@ module Troupe
       binary:, binaryprefix:, substring:, regexstring: or regexstringnocase:.
 
         scan 'users', {ROWPREFIXFILTER => 'u', COLUMNS => ['info:name'], LIMIT => 10}
-        scan 'users', FILTER => "SingleColumnValueFilter('info', 'town', =, 'binary:Oslo', true, true)"
+        scan 'users', FILTER => "SingleColumnValueFilter('info', 'town', =, 'binary:Oslo')"
         scan 'users', FILTER => "PrefixFilter('u1') AND ValueFilter(!=, 'substring:test')"
     HELP
     def scan(table, options = {})
@@ -85,7 +87,8 @@ module Troupe
     def incr(table, row, column, amount = nil, options = nil)
       amount, options = Writes.optional_and_options(amount, options)
       bytes = Bytes.toBytes(Check.integer(amount || 1, 'the amount'))
-      Output.line("COUNTER VALUE = #{Bytes.toLong(Writes.cell(:increment, table, row, column, bytes, options))}")
+      counter = Writes.cell(:increment, table, row, column, bytes, options)
+      Output.line("COUNTER VALUE = #{Bytes.toLong(counter)}")
     end
 
     command "get_counter 'TABLE', 'ROW', 'COLUMN'", 'Shows a counter that incr has written.'
@@ -94,14 +97,18 @@ module Troupe
       parts[:qualifier] ||= ''
       bytes = Server.request(:get_value, table: Check.table(table), row: row.to_s, columns: [parts])
       return Output.line('No counter found at specified coordinates') unless bytes
-      raise Failure, "#{column} holds #{bytes.size} bytes and a counter has 8; read it with get" if bytes.size != 8
+      if bytes.size != 8
+        raise Failure, "#{column} holds #{bytes.size} bytes and a counter has 8; read it with get"
+      end
 
       Output.line("COUNTER VALUE = #{Bytes.toLong(bytes)}")
     end
 
-    command "append 'TABLE', 'ROW', 'COLUMN', VALUE[, {TTL => MILLISECONDS}]", "Adds bytes to the end of a cell's value."
+    command "append 'TABLE', 'ROW', 'COLUMN', VALUE[, {TTL => MILLISECONDS}]",
+            "Adds bytes to the end of a cell's value."
     def append(table, row, column, value, options = {})
-      Output.line("CURRENT VALUE = #{Native.printable(Writes.cell(:append, table, row, column, value, options))}")
+      joined = Writes.cell(:append, table, row, column, value, options)
+      Output.line("CURRENT VALUE = #{Native.printable(joined)}")
     end
 
     command "get_splits 'TABLE'", "Shows and returns the keys at which a table's regions meet."
@@ -112,8 +119,8 @@ module Troupe
     end
 
     { 'truncate' => false, 'truncate_preserve' => true }.each do |name, keep_splits|
-      command "#{name} 'TABLE'",
-              "Deletes all of a table's rows, and leaves it enabled with #{keep_splits ? 'the same regions' : 'one region'}."
+      regions = keep_splits ? 'the same regions' : 'one region'
+      command "#{name} 'TABLE'", "Deletes a table's rows, and leaves it enabled with #{regions}."
       define_method(name) do |table|
         table = Check.table(table)
         Output.line("Truncating '#{table}' table (it may take a while):")

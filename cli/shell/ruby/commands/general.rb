@@ -35,13 +35,20 @@ module Troupe
       TEXT
     end
 
+    command 'is_in_maintenance_mode', 'Answers false: Troupe has no such mode.'
+    def is_in_maintenance_mode
+      Server.request(:status)
+      Output.answer(false)
+    end
+
     command 'list_liveservers', 'Lists the servers that are up.'
     def list_liveservers
       Output.listing('SERVERNAME', [Regions.server_name])
       nil
     end
 
-    command 'list_deadservers', 'Lists the servers that are down. A single node that answers has none.'
+    command 'list_deadservers',
+            'Lists the servers that are down. A single node that answers has none.'
     def list_deadservers
       Server.request(:status)
       Output.listing('SERVERNAME', [])
@@ -52,14 +59,16 @@ module Troupe
   module Status
     class << self
       def summary(node)
-        Output.line(format('1 active master, 0 backup masters, 1 servers, 0 dead, %.4f average load', node['regions'].size))
+        load = format('%.4f', node['regions'].size)
+        Output.line("1 active master, 0 backup masters, 1 servers, 0 dead, #{load} average load")
       end
 
       def report(node, with_regions)
         server = "#{Shell.address} #{node['started']}"
         Output.line("version #{node['version']}") if with_regions
         Output.lines("active master:  #{server}\n0 backup masters\n1 live servers\n    #{server}")
-        Output.line("        numberOfOnlineRegions=#{node['regions'].size}, usedMemoryMB=#{node['memory_used'] >> 20}, " \
+        Output.line("        numberOfOnlineRegions=#{node['regions'].size}, " \
+                    "usedMemoryMB=#{node['memory_used'] >> 20}, " \
                     "maxMemoryMB=#{node['memory_budget'] >> 20}, #{load(node['regions'])}")
         print_regions if with_regions
         Output.line('0 dead servers')
@@ -75,10 +84,11 @@ module Troupe
       end
 
       def load(statuses)
-        segments, stored, memstore, reads, writes =
-          %w[segments stored_bytes memstore_bytes reads writes].map { |field| statuses.sum { |status| status[field] } }
-        "numberOfStorefiles=#{segments}, storefileSizeMB=#{stored >> 20}, memstoreSizeMB=#{memstore >> 20}, " \
-          "readRequestsCount=#{reads}, writeRequestsCount=#{writes}"
+        total = ->(field) { statuses.sum { |status| status[field] } }
+        "numberOfStorefiles=#{total['segments']}, " \
+          "storefileSizeMB=#{total['stored_bytes'] >> 20}, " \
+          "memstoreSizeMB=#{total['memstore_bytes'] >> 20}, " \
+          "readRequestsCount=#{total['reads']}, writeRequestsCount=#{total['writes']}"
       end
     end
   end
@@ -92,7 +102,8 @@ module Troupe
         Unserved.refuse(topic) if Unserved::REASONS.key?(topic)
         names = Commands::ALL.key?(topic) ? [topic] : groups[topic]
         unless names
-          hint = Spelling.suggestion(topic, Commands::ALL.keys + groups.keys) || '; type help for a list'
+          hint = Spelling.suggestion(topic, Commands::ALL.keys + groups.keys)
+          hint ||= '; type help for a list'
           raise Failure, "there is no command or group '#{topic}'#{hint}"
         end
         names.each { |name| command(Commands::ALL[name]) }
@@ -111,12 +122,14 @@ module Troupe
       def overview(groups)
         groups.each do |group, names|
           Output.line("#{group}:")
-          names.sort.each_slice(3) { |slice| Output.line("  #{slice.map { |name| name.ljust(26) }.join.rstrip}") }
+          names.sort.each_slice(3) do |slice|
+            Output.line("  #{slice.map { |name| name.ljust(26) }.join.rstrip}")
+          end
         end
         Output.lines(<<~'TEXT')
 
           help 'scan' explains a command, and help 'dml' a group. The language is Ruby: put names in
-          quotes, commas between arguments, and options in a hash. In double quotes, \xFF is one byte.
+          quotes, commas between arguments, and options in a hash. "\xFF" is one byte.
 
             create 'users', 'info'
             put 'users', 'u1', 'info:name', 'Ada'

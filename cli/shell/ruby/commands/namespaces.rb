@@ -10,9 +10,12 @@ module Troupe
     def create_namespace(namespace, *hashes)
       properties = {}
       hashes.flatten.compact.each do |given|
-        Check.hash_of(given, 'the properties').each { |name, value| properties[name.to_s] = value.to_s }
+        Check.hash_of(given, 'the properties').each do |name, value|
+          properties[name.to_s] = value.to_s
+        end
       end
-      Server.request(:create_namespace, namespace: Check.text(namespace, 'the namespace'), properties: properties)
+      Check.text(namespace, 'the namespace')
+      Server.request(:create_namespace, namespace: namespace, properties: properties)
     end
 
     command "alter_namespace 'NAMESPACE', CHANGE, ...", <<~HELP
@@ -24,12 +27,15 @@ module Troupe
     def alter_namespace(namespace, *changes)
       properties = Server.namespace(namespace)
       changes.flatten.compact.each do |change|
-        method, others = Check.hash_of(change, 'each change').partition { |key, _| Options.name_of(key) == 'METHOD' }
+        Check.hash_of(change, 'each change')
+        method, others = change.partition { |key, _| Options.name_of(key) == 'METHOD' }
         if Check.choice(method.flatten.last, 'METHOD', %w[set unset]) == 'set'
           others.each { |name, value| properties[name.to_s] = value.to_s }
         else
           name = Check.text(Options.new(change, %w[METHOD NAME])['NAME'], 'NAME')
-          properties.delete(name) || raise(Failure, "namespace #{namespace} has no property '#{name}'; see describe_namespace")
+          next if properties.delete(name)
+
+          raise Failure, "namespace #{namespace} has no property '#{name}'; see describe_namespace"
         end
       end
       Server.request(:alter_namespace, namespace: namespace, properties: properties)
@@ -47,17 +53,21 @@ module Troupe
       Server.request(:drop_namespace, namespace: Check.text(namespace, 'the namespace'))
     end
 
-    command "list_namespace ['PATTERN']", 'Lists the namespaces in whose name a regular expression finds a match.'
+    command "list_namespace ['PATTERN']",
+            'Lists the namespaces in whose name a regular expression finds a match.'
     def list_namespace(pattern = '.*')
       pattern = Regexp.from(pattern)
-      Output.listing('NAMESPACE', Server.catalog['namespaces'].keys.select { |name| pattern.match?(name) })
+      names = Server.catalog['namespaces'].keys
+      Output.listing('NAMESPACE', names.select { |name| pattern.match?(name) })
       nil
     end
 
-    command "list_namespace_tables 'NAMESPACE'", "Lists a namespace's tables, and returns their names."
+    command "list_namespace_tables 'NAMESPACE'",
+            "Lists a namespace's tables, and returns their names."
     def list_namespace_tables(namespace)
       Server.namespace(namespace)
-      tables = (Server::SYSTEM_TABLES | Server.table_names).select { |name| Server.namespace_of(name) == namespace }
+      tables = Server::SYSTEM_TABLES | Server.table_names
+      tables.select! { |name| Server.namespace_of(name) == namespace }
       Output.listing('TABLE', tables.map { |name| name.split(':').last })
     end
   end

@@ -2,9 +2,10 @@ module Troupe
   class Commands
     group 'regions'
 
-    command "list_regions 'TABLE'[, {SERVER_NAME => 'PREFIX', LOCALITY_THRESHOLD => 1.0}[, [COLUMNS]]]", <<~HELP
-      Lists a table's regions, with their size on disk in megabytes and their requests. Other commands
-      take a region's whole name, or its encoded name: the 32 digits at the end.
+    command "list_regions 'TABLE'[, {OPTIONS}[, [COLUMNS]]]", <<~HELP
+      Lists a table's regions, with their size on disk in megabytes and their requests. Other
+      commands take a region's whole name, or its encoded name: the 32 digits at the end. The
+      options are SERVER_NAME and LOCALITY_THRESHOLD.
 
         list_regions 'users', {}, ['START_KEY', 'END_KEY', 'SIZE']
     HELP
@@ -12,9 +13,12 @@ module Troupe
       options = Options.new(options.is_a?(String) ? { 'SERVER_NAME' => options } : options || {},
                             %w[SERVER_NAME LOCALITY_THRESHOLD])
       locality = options['LOCALITY_THRESHOLD'] || 1.0
-      Check.refuse('LOCALITY_THRESHOLD', 'from 0 to 1.0', locality) unless locality.is_a?(Numeric) && locality.between?(0, 1)
-      columns = [columns || Regions::COLUMNS].flatten.map { |name| Check.choice(name, 'a column', Regions::COLUMNS) }
-      raise Server.failure(Server::TABLE_DISABLED, table: Check.table(table)) unless Server.enabled?(table)
+      unless locality.is_a?(Numeric) && locality.between?(0, 1)
+        Check.refuse('LOCALITY_THRESHOLD', 'from 0 to 1.0', locality)
+      end
+      columns = [columns || Regions::COLUMNS].flatten
+      columns.map! { |name| Check.choice(name, 'a column', Regions::COLUMNS) }
+      raise Server.failure(Server::TABLE_DISABLED, table: table) unless Server.enabled?(table)
 
       # Every region is on this server, with all of its data.
       shown = locality == 1 && Regions.server_name.start_with?(options.text('SERVER_NAME') || '')
@@ -28,7 +32,8 @@ module Troupe
     HELP
     def locate_region(table, row)
       key = Native.unescape(row.to_s)
-      region = Region.new(Regions.of(table).find { |candidate| candidate['end'].empty? || key < candidate['end'] })
+      holder = Regions.of(table).find { |found| found['end'].empty? || key < found['end'] }
+      region = Region.new(holder)
       Output.heading('HOST', 'REGION')
       Output.columns(Shell.address, region)
       Output.row_count(1)
@@ -59,28 +64,34 @@ module Troupe
     def compact_rs(server, major = false)
       Regions.check_server(server)
       major = Check.flag(major, 'MAJOR')
-      Server.table_names.each { |table| Regions.compact(table, nil, 'NORMAL', major) if Server.enabled?(table) }
+      Server.table_names.each do |table|
+        Regions.compact(table, nil, 'NORMAL', major) if Server.enabled?(table)
+      end
       nil
     end
 
-    command "compaction_state 'TABLE'", 'Shows and returns NONE, or COMPACTING while any region of the table is.'
+    command "compaction_state 'TABLE'",
+            'Shows and returns NONE, or COMPACTING while any region of the table is.'
     def compaction_state(table)
-      Output.answer(Regions.of(table).any? { |region| region.dig('status', 'compacting') } ? 'COMPACTING' : 'NONE')
+      compacting = Regions.of(table).any? { |region| region.dig('status', 'compacting') }
+      Output.answer(compacting ? 'COMPACTING' : 'NONE')
     end
 
     command "split 'TABLE OR REGION'[, 'KEY']", 'Splits at KEY, or each region at its middle key.'
     def split(name, key = nil)
-      Server.request(:split, Regions.selected(name).merge(key: key && Check.text(key, 'the split key')))
+      Check.text(key, 'the split key') if key
+      Server.request(:split, Regions.selected(name).merge(key: key))
     end
 
     command "merge_region 'REGION', 'REGION', ...", 'Merges regions that lie side by side.'
     def merge_region(*names)
       names = names.flatten.compact
       names.pop if [true, false].include?(names.last)
-      raise Failure, "merge_region needs two regions or more; see list_regions 'TABLE'" if names.size < 2
+      raise Failure, 'merge_region needs two regions or more; see list_regions' if names.size < 2
 
       regions = names.map { |name| Regions.named(name) }
-      Server.request(:merge, table: regions.first[:table], regions: regions.map { |region| region[:region] })
+      ids = regions.map { |region| region[:region] }
+      Server.request(:merge, table: regions.first[:table], regions: ids)
     end
 
     command "move 'REGION'[, 'SERVER']", 'Closes a region and opens it again, on the only server.'

@@ -10,7 +10,9 @@ module Troupe
     end
 
     def self.split_or_merge(type)
-      %w[SPLIT MERGE].include?(type) ? type.downcase : raise(Failure, 'only SPLIT or MERGE accepted for type!')
+      raise Failure, 'only SPLIT or MERGE accepted for type!' unless %w[SPLIT MERGE].include?(type)
+
+      type.downcase
     end
   end
 
@@ -19,12 +21,14 @@ module Troupe
 
     [
       ['balancer', 'balance_switch', 'balancer_enabled', 'Previous balancer state : '],
-      ['snapshot_cleanup', 'snapshot_cleanup_switch', 'snapshot_cleanup_enabled', 'Previous snapshot cleanup state : '],
+      ['snapshot_cleanup', 'snapshot_cleanup_switch', 'snapshot_cleanup_enabled',
+       'Previous snapshot cleanup state : '],
       %w[normalizer normalizer_switch normalizer_enabled],
       %w[catalog_janitor catalogjanitor_switch catalogjanitor_enabled],
       %w[cleaner cleaner_chore_switch cleaner_chore_enabled]
     ].each do |switch, setter, getter, label|
-      command "#{setter} true | false", "Sets the #{switch.tr('_', ' ')} switch, and returns its state before."
+      command "#{setter} true | false",
+              "Sets the #{switch.tr('_', ' ')} switch, and returns its state before."
       define_method(setter) { |state| Output.answer(Switches.set(switch, state), label) }
 
       command getter, "Tells whether the #{switch.tr('_', ' ')} switch is on."
@@ -42,7 +46,8 @@ module Troupe
       Output.answer(Switches.on?(Switches.split_or_merge(type)))
     end
 
-    command "compaction_switch true | false[, 'SERVER']", 'Allows or forbids compactions, and shows the state before.'
+    command "compaction_switch true | false[, 'SERVER']",
+            'Allows or forbids compactions, and shows the state before.'
     def compaction_switch(state, *servers)
       servers.flatten.each { |server| Regions.check_server(server) }
       before = Switches.set('compaction', state)
@@ -51,7 +56,8 @@ module Troupe
       Output.row_count(1)
     end
 
-    command "balancer ['force']", 'Tells whether the balancer may run. On a single node it has nothing to move.'
+    command "balancer ['force']",
+            'Tells whether the balancer may run. On a single node it has nothing to move.'
     def balancer(force = 'force')
       Check.choice(force, 'the argument', %w[force])
       Output.answer(Switches.on?('balancer'))

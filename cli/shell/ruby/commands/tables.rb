@@ -33,9 +33,11 @@ module Troupe
       alter_status(table)
     end
 
-    command "alter_async 'TABLE', CHANGE, ...", 'As alter, without the report. It too returns when the change is made.'
+    command "alter_async 'TABLE', CHANGE, ...",
+            'As alter, without the report. It too returns when the change is made.'
     def alter_async(table, *changes)
-      Server.request(:alter_table, SchemaChange.new(table, Server.table(table)).alter(changes).request)
+      change = SchemaChange.new(table, Server.table(table)).alter(changes)
+      Server.request(:alter_table, change.request)
     end
 
     command "alter_status 'TABLE'", 'Shows how many regions have the current schema.'
@@ -52,7 +54,8 @@ module Troupe
     def clone_table_schema(table, new_table, keep_splits = true)
       entry = Server.table(table)
       splits = Check.flag(keep_splits, 'KEEP_SPLITS') ? entry['splits'] : []
-      Server.request(:create_table, SchemaChange.new(new_table, entry).request.merge(splits: splits))
+      request = SchemaChange.new(new_table, entry).request
+      Server.request(:create_table, request.merge(splits: splits))
     end
 
     command "describe 'TABLE'", "Shows a table's families and attributes."
@@ -108,7 +111,8 @@ module Troupe
       Server.request(:enable_table, table: Check.table(table)) unless Server.enabled?(table)
     end
 
-    command "disable 'TABLE'", 'Stops a table from serving, as drop and restore_snapshot need. Its data stays.'
+    command "disable 'TABLE'",
+            'Stops a table from serving, as drop and restore_snapshot need. Its data stays.'
     def disable(table)
       Server.request(:disable_table, table: Check.table(table)) if Server.enabled?(table)
     end
@@ -129,7 +133,8 @@ module Troupe
         tables.each { |table| Output.line(table) }
         next unless Output.confirm?("#{verb.capitalize} the above #{tables.size} tables")
 
-        Output.line("#{Bulk.count_successes(tables) { |table| send(verb, table) }} tables successfully #{done}")
+        count = Bulk.count_successes(tables) { |table| send(verb, table) }
+        Output.line("#{count} tables successfully #{done}")
       end
     end
 

@@ -3,36 +3,44 @@ module Troupe
   module Unserved
     REASONS = {
       'Troupe does not replicate to other clusters' => %w[
-        add_peer remove_peer list_peers enable_peer disable_peer set_peer_replicate_all set_peer_serial
-        set_peer_namespaces append_peer_namespaces remove_peer_namespaces set_peer_exclude_namespaces
-        append_peer_exclude_namespaces remove_peer_exclude_namespaces show_peer_tableCFs set_peer_tableCFs
-        set_peer_exclude_tableCFs append_peer_exclude_tableCFs remove_peer_exclude_tableCFs set_peer_bandwidth
-        list_replicated_tables append_peer_tableCFs remove_peer_tableCFs enable_table_replication
-        disable_table_replication get_peer_config list_peer_configs update_peer_config
+        add_peer remove_peer list_peers enable_peer disable_peer set_peer_replicate_all
+        set_peer_serial set_peer_namespaces append_peer_namespaces remove_peer_namespaces
+        set_peer_exclude_namespaces append_peer_exclude_namespaces remove_peer_exclude_namespaces
+        show_peer_tableCFs set_peer_tableCFs set_peer_exclude_tableCFs append_peer_exclude_tableCFs
+        remove_peer_exclude_tableCFs set_peer_bandwidth list_replicated_tables append_peer_tableCFs
+        remove_peer_tableCFs enable_table_replication disable_table_replication get_peer_config
+        list_peer_configs update_peer_config
       ],
       'Troupe has no quotas' => %w[
-        set_quota list_quotas list_quota_table_sizes list_quota_snapshots list_snapshot_sizes enable_rpc_throttle
-        disable_rpc_throttle enable_exceed_throttle_quota disable_exceed_throttle_quota
+        set_quota list_quotas list_quota_table_sizes list_quota_snapshots list_snapshot_sizes
+        enable_rpc_throttle disable_rpc_throttle enable_exceed_throttle_quota
+        disable_exceed_throttle_quota
       ],
       'Troupe has no access control' => %w[list_security_capabilities grant revoke user_permission],
-      'Troupe has no visibility labels' => %w[add_labels list_labels set_auths get_auths clear_auths set_visibility],
+      'Troupe has no visibility labels' => %w[
+        add_labels list_labels set_auths get_auths clear_auths set_visibility
+      ],
       'Troupe runs as a single node' => %w[
-        list_rsgroups get_rsgroup add_rsgroup remove_rsgroup balance_rsgroup move_servers_rsgroup move_tables_rsgroup
-        move_namespaces_rsgroup move_servers_tables_rsgroup move_servers_namespaces_rsgroup get_server_rsgroup
-        get_table_rsgroup remove_servers_rsgroup rename_rsgroup alter_rsgroup_config show_rsgroup_config
-        get_namespace_rsgroup clear_deadservers list_unknownservers list_decommissioned_regionservers
-        decommission_regionservers recommission_regionserver get_balancer_decisions get_balancer_rejections
+        list_rsgroups get_rsgroup add_rsgroup remove_rsgroup balance_rsgroup move_servers_rsgroup
+        move_tables_rsgroup move_namespaces_rsgroup move_servers_tables_rsgroup
+        move_servers_namespaces_rsgroup get_server_rsgroup get_table_rsgroup remove_servers_rsgroup
+        rename_rsgroup alter_rsgroup_config show_rsgroup_config get_namespace_rsgroup
+        clear_deadservers list_unknownservers list_decommissioned_regionservers
+        decommission_regionservers recommission_regionserver get_balancer_decisions
+        get_balancer_rejections
       ],
       'to stop the server, send it SIGTERM' => %w[stop_master stop_regionserver],
-      'the server reads its settings when it starts' => %w[update_config update_all_config update_rsgroup_config],
+      'the server reads its settings when it starts' => %w[
+        update_config update_all_config update_rsgroup_config
+      ],
       'use unassign' => %w[close_region],
       'use list_regions' => %w[regioninfo],
       'use split and merge_region' => %w[normalize],
-      "it works on a part of HBase that Troupe lacks" => %w[
-        processlist zk_dump wal_roll hlog_roll hbck_chore_run catalogjanitor_run cleaner_chore_run trace
-        clear_compaction_queues clear_block_cache is_in_maintenance_mode list_procedures list_locks debug
-        clear_slowlog_responses get_slowlog_responses get_largelog_responses flush_master_store change_sft
-        change_sft_all
+      'it works on a part of HBase that Troupe lacks' => %w[
+        processlist zk_dump wal_roll hlog_roll hbck_chore_run catalogjanitor_run cleaner_chore_run
+        trace clear_compaction_queues clear_block_cache list_procedures list_locks debug
+        clear_slowlog_responses get_slowlog_responses get_largelog_responses flush_master_store
+        change_sft change_sft_all
       ]
     }.flat_map { |reason, names| names.map { |name| [name, reason] } }.to_h.freeze
 
