@@ -1,5 +1,3 @@
 foreach(wire native hbase)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${wire}/CMakeLists.txt)
-    add_subdirectory(${wire})
-  endif()
+  add_subdirectory(${wire})
 endforeach()

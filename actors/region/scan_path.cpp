@@ -12,6 +12,20 @@ constexpr std::uint64_t slice = 8192;
 /// The most that a client may ask for in one page, besides the row that passes it.
 constexpr std::uint64_t largest_page = 32 << 20;
 
+scan_progress progress_of(read_status status, const scan_page& page) {
+    switch (status) {
+    case read_status::range_ended:
+        return scan_progress::region_ended;
+    case read_status::limit_reached:
+        return scan_progress::scan_ended;
+    case read_status::filter_finished:
+        // As in HBase, where a filter starts afresh in each region until it leaves a page empty.
+        return page.rows.empty() ? scan_progress::scan_ended : scan_progress::region_ended;
+    default:
+        return scan_progress::more;
+    }
+}
+
 } // namespace
 
 void scan_path::execute(const scan_request& request, callback<scan_page> reply) {
@@ -42,11 +56,8 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
     auto finish = [this, making, &rows = source->rows, close = request.close,
                    reply = std::move(reply)](result<read_status> status) {
         scan_page& page = making->page;
-        if (status.ok() && status.value() == read_status::range_ended) {
-            page.progress = scan_progress::region_ended;
-        } else if (!status.ok() || status.value() == read_status::scan_ended) {
-            page.progress = scan_progress::scan_ended;
-        } else if (status.value() == read_status::paused) {
+        page.progress = status.ok() ? progress_of(status.value(), page) : scan_progress::scan_ended;
+        if (status.ok() && status.value() == read_status::paused) {
             page.out_of_time = true;
             page.cursor = rows.row();
         }

@@ -158,8 +158,11 @@ read_status reader::run(std::uint64_t work) {
 }
 
 std::optional<read_status> reader::enter_row() {
-    if (rows_left_ == 0 || (filter_ && filter_->finished())) {
-        return read_status::scan_ended;
+    if (rows_left_ == 0) {
+        return read_status::limit_reached;
+    }
+    if (filter_ && filter_->finished()) {
+        return read_status::filter_finished;
     }
     if (supply_.stalled()) {
         return read_status::needs_blocks;
@@ -188,7 +191,7 @@ std::optional<read_status> reader::enter_row() {
             }
         }
         if (filter_->finished()) {
-            return read_status::scan_ended;
+            return read_status::filter_finished;
         }
         leave_row();
         return std::nullopt;

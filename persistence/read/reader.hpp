@@ -16,7 +16,8 @@ namespace troupe {
 
 enum class read_status : std::uint8_t {
     range_ended,
-    scan_ended, ///< By the limit or the filter.
+    limit_reached,
+    filter_finished,
     page_full,
     paused,
     needs_blocks, ///< Fetch `take_order()` into the read's `fetched_blocks`.

@@ -1,7 +1,3 @@
-if(NOT TARGET troupe_node)
-  return()
-endif()
-
 troupe_test(troupe_client troupe_bench troupe_node troupe_gateway_native troupe_test_support)
 
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)

@@ -69,7 +69,8 @@ void system_scan::read(system_rows::interval stretch, scan_page& counts) {
     row_collector sink(found_);
     reading.open(asked_, {}, {.mark = only_write}, nullptr);
     reading.start_page(sink);
-    ended_ = reading.run() == read_status::scan_ended;
+    const read_status status = reading.run();
+    ended_ = status == read_status::limit_reached || status == read_status::filter_finished;
     unsent_ = found_.begin();
 
     const auto [scanned, filtered] = reading.page_counts();
