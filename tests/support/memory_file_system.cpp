@@ -121,7 +121,8 @@ bool due(std::uint64_t& countdown) {
 } // namespace
 
 struct memory_file_system::state {
-    std::mutex mutex;
+    std::recursive_mutex mutex;
+    std::function<void()> observer;
     std::set<std::string> directories{"."};
     name_map names;
     name_map synced_names;
@@ -140,6 +141,9 @@ struct memory_file_system::state {
     }
 
     void begin_operation(const std::string& name) {
+        if (observer) {
+            observer();
+        }
         ++operations;
         crashed = crashed || due(until_crash);
         if (crashed || due(until_failure)) {
@@ -335,6 +339,11 @@ std::string memory_file_system::path_of(const std::string& name) const {
 std::uint64_t memory_file_system::operations() const {
     const std::lock_guard lock(state_->mutex);
     return state_->operations;
+}
+
+void memory_file_system::before_each_operation(std::function<void()> observer) {
+    const std::lock_guard lock(state_->mutex);
+    state_->observer = std::move(observer);
 }
 
 void memory_file_system::crash_after(std::uint64_t count) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -29,6 +30,9 @@ public:
 
     /// How many operations have been tried.
     std::uint64_t operations() const;
+
+    /// The observer runs with all other threads kept out, and may call the const members.
+    void before_each_operation(std::function<void()> observer);
 
     /// Lets `count` more operations pass. The next, and all after it, throw `error` (io_failed).
     void crash_after(std::uint64_t count);
