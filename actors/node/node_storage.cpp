@@ -11,9 +11,23 @@ namespace troupe {
 
 namespace {
 
-/// The catalog is made last, so where it is, the other parts must be too.
+/// Numbered files are made only once there is a catalog.
+bool has_numbered_files(file_system& files, const std::string& directory) {
+    return files.exists(directory) &&
+           std::ranges::any_of(files.list(directory), [](const std::string& name) {
+               return name.front() >= '0' && name.front() <= '9';
+           });
+}
+
+/// Whether the directory is new. The catalog is made last, so where it is, the other parts must be
+/// too. Nothing is changed before this has passed.
 bool check_parts(file_system& files) {
     if (!catalog_file_exists(files)) {
+        for (const char* directory : {"log", "manifest", "segments"}) {
+            if (has_numbered_files(files, directory)) {
+                throw_damaged(files.path_of("catalog"), "it is missing");
+            }
+        }
         return true;
     }
     if (!manifest::exists(files)) {
@@ -54,11 +68,7 @@ node_storage::node_storage(file_system& files, const node_settings& settings)
                 .last_scanner = static_cast<std::uint64_t>(raw(wall_clock())) << 20} {
     const commit_log::options log_options{.file_size = settings.log_file_size};
     if (is_new) {
-        const auto refuse = [&] { throw_damaged(files.path_of("catalog"), "it is missing"); };
-        if (!segments.records().holdings().empty()) {
-            refuse();
-        }
-        log = std::make_unique<commit_log>(files, log_options, [&](const auto&) { refuse(); });
+        log = std::make_unique<commit_log>(files, log_options, [](const log_entry&) {});
         loaded_catalog = catalog_file->load();
     } else {
         loaded_catalog = catalog_file->load();
@@ -77,7 +87,14 @@ void node_storage::recover(file_system& files, const commit_log::options& log_op
             live_.insert(region.id);
         }
     }
+    // An older catalog, such as one restored alone, would have every newer region discarded.
+    const auto check_served = [&files, limit = loaded_catalog.id_limit](region_id region) {
+        if (raw(region) >= limit) {
+            throw_damaged(files.path_of("catalog"), "it is older than the data beside it");
+        }
+    };
     log = std::make_unique<commit_log>(files, log_options, [&](const log_entry& entry) {
+        check_served(entry.region);
         if (const auto place = places.find(entry.region); place != places.end()) {
             std::shared_ptr<region_store>& store = recovered_[entry.region];
             if (!store) {
@@ -96,8 +113,13 @@ void node_storage::recover(file_system& files, const commit_log::options& log_op
     const std::vector<region_id> named = named_regions(contents);
     std::vector<region_id> unnamed;
     for (const auto& [region, held] : segments.records().holdings()) {
+        if (held->epoch != epoch{}) {
+            check_served(region);
+        }
         if (!std::ranges::binary_search(named, region)) {
             unnamed.push_back(region);
+            // On a full disk it stays, and a new region must not inherit it with its id.
+            loaded_catalog.id_limit = std::max(loaded_catalog.id_limit, raw(region) + 1);
         }
     }
     if_space_allows([&] { discard(unnamed); });

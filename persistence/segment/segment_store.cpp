@@ -35,6 +35,11 @@ segment_store::segment_store(file_system& files, std::size_t cache_capacity)
     std::set<std::string> names;
     std::ranges::transform(referenced, std::inserter(names, names.end()), name_of);
 
+    for (const std::string& name : names) {
+        if (!files_.exists(name)) {
+            throw_damaged(files_.path_of(name), "it is missing");
+        }
+    }
     files_.create_directory(folder);
     for (const std::string& file : files_.list(folder)) {
         const std::string name = fmt::format("{}/{}", folder, file);

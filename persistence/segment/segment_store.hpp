@@ -16,7 +16,8 @@ namespace troupe {
 
 class segment_store {
 public:
-    /// Removes the files that the manifest does not name.
+    /// Removes the files that the manifest does not name. Throws `error` if one that it names is
+    /// missing.
     segment_store(file_system& files, std::size_t cache_capacity);
 
     /// For reading holdings, which never blocks.

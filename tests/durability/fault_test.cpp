@@ -5,6 +5,7 @@
 #include <boost/test/unit_test.hpp>
 #include <spdlog/spdlog.h>
 
+#include "persistence/manifest/manifest.hpp"
 #include "tests/durability/story.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/memory_file_system.hpp"
@@ -94,8 +95,11 @@ struct used_directory : quiet_log {
     memory_file_system files;
 
     used_directory() {
-        driven_node subject(files);
-        telling(told).run(subject, told.middle);
+        {
+            driven_node subject(files);
+            telling(told).run(subject, told.middle);
+        }
+        const driven_node removing_unused_files(files);
     }
 
     /// Reads everything. Without an error, it must all be right.
@@ -110,7 +114,8 @@ struct used_directory : quiet_log {
         auto image = std::make_unique<memory_file_system>();
         const auto whole = files.after_kill();
         for (const auto& [name, size] : whole->sizes()) {
-            if (std::ranges::none_of(prefixes, [&](auto& lost) { return name.starts_with(lost); })) {
+            if (std::ranges::none_of(prefixes,
+                                     [&](auto& lost) { return name.starts_with(lost); })) {
                 image->plant(name, read_file(*whole, name));
             }
         }
@@ -166,6 +171,7 @@ BOOST_AUTO_TEST_CASE(a_power_cut_while_recovering_from_a_kill_loses_nothing_ackn
 
 BOOST_AUTO_TEST_CASE(a_failed_sync_halts_the_node_and_a_restart_recovers) {
     const story told(3);
+    std::size_t halts = 0;
     for (std::uint64_t syncs = 0; syncs < 200; syncs += 3) {
         memory_file_system files;
         files.fail_sync_after(syncs);
@@ -174,13 +180,18 @@ BOOST_AUTO_TEST_CASE(a_failed_sync_halts_the_node_and_a_restart_recovers) {
             const auto failure = failure_of([&] {
                 driven_node subject(files);
                 const auto refusal = failure_of([&] { run.run(subject, told.steps.size()); });
-                BOOST_REQUIRE(eventually([&] { return subject.halted(); }));
-                throw error(refusal.value());
+                if (refusal) {
+                    BOOST_REQUIRE(eventually([&] { return subject.halted(); }));
+                    throw error(*refusal);
+                }
             });
-            BOOST_TEST(reports(failure, error_code::io_failed, "memory/"));
+            // The catalog is written afresh in full, which leaves no doubt and needs no halt.
+            BOOST_TEST((!failure || reports(failure, error_code::io_failed, "memory/")));
+            halts += failure ? 1 : 0;
             require_recovery(*files.after_power_cut(syncs), told, run.reached());
         }
     }
+    BOOST_TEST(halts > 40);
 }
 
 BOOST_AUTO_TEST_CASE(any_other_failed_operation_loses_nothing_acknowledged) {
@@ -207,7 +218,8 @@ BOOST_AUTO_TEST_CASE(a_step_that_meets_a_full_disk_changes_nothing_and_works_onc
         memory_file_system files;
         driven_node subject(files);
         for (std::size_t index = 0; index < told.steps.size(); ++index) {
-            BOOST_TEST_CONTEXT(told.steps[index].name << ", step " << index << ", space " << space) {
+            BOOST_TEST_CONTEXT(told.steps[index].name << ", step " << index << ", space "
+                                                      << space) {
                 // A write that the log has taken is answered only once there is space for it.
                 subject.while_waiting = [&, refused = files.refused_writes()] {
                     if (files.refused_writes() > refused + 1) {
@@ -219,7 +231,8 @@ BOOST_AUTO_TEST_CASE(a_step_that_meets_a_full_disk_changes_nothing_and_works_onc
                 files.free_space();
                 if (failure) {
                     ++refusals;
-                    BOOST_REQUIRE_MESSAGE(failure->code() == error_code::disk_full, failure->what());
+                    BOOST_REQUIRE_MESSAGE(failure->code() == error_code::disk_full,
+                                          failure->what());
                     require_explained(subject, told, {index, index});
                     told.steps[index].run(subject);
                 }
@@ -260,7 +273,8 @@ BOOST_FIXTURE_TEST_CASE(a_flipped_bit_in_any_file_is_reported_by_name_or_harmles
             }
         }
     }
-    BOOST_CHECK((reported_kinds == std::set<std::string>{"catalog", "log", "manifest", "segments"}));
+    BOOST_CHECK(
+        (reported_kinds == std::set<std::string>{"catalog", "log", "manifest", "segments"}));
 }
 
 BOOST_FIXTURE_TEST_CASE(any_missing_or_emptied_file_is_reported_by_name, used_directory) {
@@ -291,11 +305,36 @@ BOOST_FIXTURE_TEST_CASE(a_partly_deleted_directory_is_refused_and_left_as_it_is,
 
 BOOST_FIXTURE_TEST_CASE(an_older_catalog_is_refused_before_it_discards_anything, used_directory) {
     memory_file_system fresh;
-    { const driven_node subject(fresh); }
+    {
+        const driven_node subject(fresh);
+    }
     files.plant("catalog", read_file(fresh, "catalog"));
     const auto before = files.list("segments");
     BOOST_TEST(reports(failure_reading(files), error_code::data_damaged, "catalog"));
     BOOST_CHECK(files.list("segments") == before);
+}
+
+BOOST_FIXTURE_TEST_CASE(what_a_crash_left_on_a_full_disk_never_joins_a_new_region, used_directory) {
+    const table_name table{.qualifier = "main"};
+    std::vector<crash> crashes;
+    {
+        driven_node subject(files);
+        subject.administer(admin::disable_table{table});
+        const auto work = [&] { subject.administer(admin::take_snapshot{"unfinished", table}); };
+        crashes = crashes_during(files, work, [] { return progress(); });
+    }
+    for (const crash& each : crashes) {
+        {
+            manifest records(*each.files);
+            each.files->fill_after(0);
+            while (if_space_allows([&] { records.apply({{region_id{}, std::nullopt}}); })) {
+            }
+        }
+        driven_node subject(*each.files);
+        each.files->free_space();
+        subject.administer(admin::truncate_table{table, true});
+        BOOST_TEST(contents_of(subject).tables.at("main").rows.empty());
+    }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
