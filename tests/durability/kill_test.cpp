@@ -1,67 +1,18 @@
-#include <array>
 #include <atomic>
 #include <csignal>
 #include <future>
 #include <random>
 
 #include <boost/test/unit_test.hpp>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "actors/client/client.hpp"
 #include "tests/durability/driven_node.hpp"
-#include "tests/support/temporary_directory.hpp"
+#include "tests/support/server.hpp"
 
 using namespace troupe;
 
 namespace {
-
-/// The real program, serving. Destroying this is `kill -9`.
-class server_process {
-public:
-    server_process(const std::string& data, int port_offset) {
-        const std::string offset = std::to_string(port_offset);
-        const auto arguments =
-            std::to_array<const char*>({TROUPE_PROGRAM, "serve", "--data", data.c_str(), "--memory",
-                                        "64M", "--port-offset", offset.c_str(), nullptr});
-        std::array<int, 2> pipe{};
-        BOOST_REQUIRE(::pipe2(pipe.data(), O_CLOEXEC) == 0);
-        posix_spawn_file_actions_t actions;
-        ::posix_spawn_file_actions_init(&actions);
-        ::posix_spawn_file_actions_adddup2(&actions, pipe[1], STDOUT_FILENO);
-        const int failure = ::posix_spawn(&process_, TROUPE_PROGRAM, &actions, nullptr,
-                                          const_cast<char* const*>(arguments.data()), environ);
-        ::posix_spawn_file_actions_destroy(&actions);
-        ::close(pipe[1]);
-        output_ = pipe[0];
-        BOOST_REQUIRE(failure == 0);
-    }
-
-    server_process(const server_process&) = delete;
-    server_process& operator=(const server_process&) = delete;
-
-    ~server_process() {
-        ::kill(process_, SIGKILL);
-        ::waitpid(process_, nullptr, 0);
-        ::close(output_);
-    }
-
-    /// False if it has ended instead, as it does when a port is busy.
-    bool becomes_ready() const {
-        std::string said;
-        for (char next = 0; !said.ends_with("ready") && ::read(output_, &next, 1) == 1;) {
-            said += next;
-        }
-        return said.ends_with("ready");
-    }
-
-private:
-    pid_t process_ = 0;
-    int output_ = -1;
-};
 
 const table_name table{.qualifier = "load"};
 
@@ -132,15 +83,8 @@ private:
 } // namespace
 
 BOOST_AUTO_TEST_CASE(kill_9_under_load_loses_no_write_tears_no_row_and_doubles_no_increment) {
-    const temporary_directory data;
-    std::optional<server_process> server;
-    int offset = 0;
-    for (int attempt = 0; !server || !server->becomes_ready(); ++attempt) {
-        BOOST_REQUIRE(attempt < 20);
-        offset = 10'000 + (100 * ((::getpid() + attempt) % 60));
-        server.emplace(data.path(), offset);
-    }
-    client connection({.address = fmt::format("127.0.0.1:{}", 7710 + offset)});
+    server node("memory = \"64M\"");
+    client connection({.address = node.address()});
     connection.administer(admin::create_table{
         {table, {{"a"}, {"b"}}, {{"MEMSTORE_FLUSHSIZE", "1048576"}, {"MAX_FILESIZE", "2097152"}}}});
 
@@ -162,19 +106,19 @@ BOOST_AUTO_TEST_CASE(kill_9_under_load_loses_no_write_tears_no_row_and_doubles_n
         }));
     }
     std::mt19937_64 random(9);
-    bool restarted = true;
-    for (int round = 0; round < 12 && restarted; ++round) {
+    for (int round = 0; round < 12; ++round) {
         const std::size_t target = written + 2000 + (random() % 15'000);
-        restarted = eventually([&] { return written >= target || ended; }) &&
-                    server.emplace(data.path(), offset).becomes_ready();
+        BOOST_TEST(eventually([&] { return written >= target || ended; }));
+        node.stop(SIGKILL);
+        node.start();
     }
     ended = true;
-    BOOST_REQUIRE(restarted);
     for (std::future<void>& each : load) {
         each.get();
     }
 
-    BOOST_REQUIRE(server.emplace(data.path(), offset).becomes_ready());
+    node.stop(SIGKILL);
+    node.start();
     for (const writer& each : writers) {
         BOOST_CHECK_NO_THROW(each.check_all(connection));
     }
