@@ -55,7 +55,7 @@ descriptor::~descriptor() {
 }
 
 std::uint64_t descriptor::size() const {
-    struct stat status {};
+    struct stat status{};
     if (::fstat(number_, &status) != 0) {
         throw_system_error("measure", path_, errno);
     }

@@ -40,9 +40,9 @@ bool if_space_allows(const std::function<void()>& work) {
 }
 
 void throw_damaged(const std::string& path, std::string_view fault) {
-    throw error(error_code::data_damaged,
-                fmt::format("{} is damaged: {}; restore the data directory from a backup", path,
-                            fault));
+    throw error(
+        error_code::data_damaged,
+        fmt::format("{} is damaged: {}; restore the data directory from a backup", path, fault));
 }
 
 } // namespace troupe

@@ -139,7 +139,8 @@ void journal::settle() {
             files_.remove(file_name(bounds_.last + spare_files_));
         }
         if (bounds_.synced != last_file_size()) {
-            write_bounds({.first = bounds_.first, .last = bounds_.last, .synced = last_file_size()});
+            write_bounds(
+                {.first = bounds_.first, .last = bounds_.last, .synced = last_file_size()});
         }
     });
 }

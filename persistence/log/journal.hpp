@@ -15,7 +15,8 @@
 
 namespace troupe {
 
-/// After `error` (disk_full) a call has had no effect. After any other the journal must not be used.
+/// After `error` (disk_full) a call has had no effect. After any other the journal must not be
+/// used.
 class journal {
 public:
     struct options {

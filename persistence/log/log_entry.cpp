@@ -19,7 +19,8 @@ constexpr std::uint8_t known_flags = durability_bits | has_nonce | has_origins;
 } // namespace
 
 void encode(const log_entry& entry, std::string& to) {
-    const bool with_nonce = (entry.nonce.group | entry.nonce.value | entry.nonce.settled_below) != 0;
+    const bool with_nonce =
+        (entry.nonce.group | entry.nonce.value | entry.nonce.settled_below) != 0;
     const bool with_origins = !entry.origins.empty();
 
     std::array<char, 2 + (10 * max_varint_size)> head;

@@ -30,7 +30,8 @@ struct log_entry {
 /// Appends the entry to a buffer for `commit_log::append`.
 void encode(const log_entry& entry, std::string& to);
 
-/// Reads the next entry. Throws `error` (invalid_argument) if it is malformed or of an unknown kind.
+/// Reads the next entry. Throws `error` (invalid_argument) if it is malformed or of an unknown
+/// kind.
 log_entry decode_log_entry(checked_reader& from);
 
 } // namespace troupe

@@ -69,7 +69,8 @@ outcome driven_node::execute(const std::string& table, const write& request) {
         .value();
 }
 
-void driven_node::scan(const std::string& table, const std::function<void(const row_view&)>& visit) {
+void driven_node::scan(const std::string& table,
+                       const std::function<void(const row_view&)>& visit) {
     const table_entry_ptr entry = locate(table);
     for (const region_descriptor& region : entry->regions) {
         scan_request request{

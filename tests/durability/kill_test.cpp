@@ -69,7 +69,8 @@ private:
             const auto found = cells.find(family, qualifier);
             return version == 0 ? !found : found && found->value == wanted;
         };
-        if (!holds("a", "value", value(row, version)) || !holds("b", "value", value(row, version)) ||
+        if (!holds("a", "value", value(row, version)) ||
+            !holds("b", "value", value(row, version)) ||
             !holds("a", "count", encode_counter(version))) {
             throw std::runtime_error(fmt::format("row {} is not at version {}", key(row), version));
         }

@@ -22,8 +22,8 @@ table_contents read_table(driven_node& subject, const std::string& table) {
     }
     subject.scan(table, [&](const row_view& row) {
         for (const cell& each : row.cells) {
-            found.rows[std::string(row.key)][{std::string(each.family), std::string(each.qualifier)}] =
-                each.value;
+            found.rows[std::string(row.key)]
+                      [{std::string(each.family), std::string(each.qualifier)}] = each.value;
         }
     });
     if (!found.enabled) {
