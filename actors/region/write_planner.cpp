@@ -265,6 +265,9 @@ void write_planner::encode(const write& asked) {
     };
     for (staged_cell& staged : staged_) {
         staged.value.sequence = successor(store_.applied);
+        if (staged.returned) {
+            answer_.add(staged.value);
+        }
         if (last != nullptr && (last->family != staged.family || !same_row(*last, staged))) {
             end_run();
         } else if (last != nullptr && !sorts_before(last->value, staged.value)) {
@@ -273,9 +276,6 @@ void write_planner::encode(const write& asked) {
         last = &staged;
         run_.add(staged.value);
         note_in_clock(staged);
-        if (staged.returned) {
-            answer_.add(staged.value);
-        }
     }
     end_run();
     if (asked.nonce.value != 0) {

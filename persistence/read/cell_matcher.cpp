@@ -11,7 +11,7 @@ void cell_matcher::start_read(const query& asked, const family_selection* select
     const auto own_time = asked.family_times.find(family_.name);
     time_ = own_time == asked.family_times.end() ? asked.time : own_time->second;
     now_ = now;
-    oldest_unexpired_ = oldest_unexpired(settings, now);
+    oldest_unexpired_ = asked.raw ? stamp{0} : oldest_unexpired(settings, now);
     raw_ = asked.raw;
     one_version_ = keeps_one_version(settings) && !raw_;
 
@@ -33,7 +33,7 @@ cell_decision cell_matcher::match(std::string_view row, const cell& candidate) {
     }
     const family_settings& settings = family_.settings;
     if (candidate.stamp < oldest_unexpired_ && settings.min_versions == 0 &&
-        (raw_ || !settings.new_version_behavior)) {
+        !settings.new_version_behavior) {
         // Markers this old mask only what has expired too.
         in_column_ = false;
         return {false, cell_move::next_column};

@@ -85,6 +85,7 @@ void reader::select_families() {
         if (is_named || query_->families.empty()) {
             family->matcher.start_read(*query_, is_named ? &named->second : nullptr, filter_.get(),
                                        at_.now);
+            family->closed = false;
             selected_.push_back(family.get());
         }
     }
@@ -102,7 +103,8 @@ void reader::close() {
 }
 
 bool reader::move_to(store_view_ptr view, sequence mark) {
-    if (in_row_ || view->schema != view_->schema) {
+    if (in_row_ || view->schema != view_->schema ||
+        std::ranges::any_of(selected_, &family_read::closed)) {
         return false;
     }
     if (!row_.empty()) {
@@ -207,7 +209,7 @@ std::string_view reader::gather_row() {
     in_row_families_.clear();
     std::string_view nearest;
     for (family_read* family : selected_) {
-        const cursor* source = family->cells.enter_next_row();
+        const cursor* source = family->closed ? nullptr : family->cells.enter_next_row();
         if (source == nullptr) {
             continue;
         }
@@ -251,6 +253,7 @@ std::optional<read_status> reader::read_row() {
         if (const auto stop = read_cells(family)) {
             return stop;
         }
+        family.closed = filter_ && filter_->finished();
     }
     if (supply_.stalled()) {
         return read_status::needs_blocks;

@@ -84,6 +84,9 @@ private:
         std::string_view name;
         family_cursor cells;
         cell_matcher matcher;
+        /// As in HBase, a family is read no further once it has seen the filter finished, though
+        /// `ColumnCountGetFilter` starts anew with each row.
+        bool closed = false;
     };
 
     void start(const query& asked, read_point at, fetched_blocks* fetched);
