@@ -2,6 +2,7 @@
 // pass to each other, and to a reader, without unpacking it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -39,15 +40,26 @@ private:
 /// The hash by which memstores, blocks and Bloom filters know a row. It is stored on disk.
 std::uint64_t hash_row(std::string_view row);
 
+/// Starts loading the bytes into the processor's cache, or the first of them if they are many.
+inline void prefetch(const void* start, std::size_t size = 1) {
+    constexpr std::size_t line = 64;
+    for (std::size_t offset = 0; offset < std::min(size, 20 * line); offset += line) {
+        __builtin_prefetch(static_cast<const char*>(start) + offset);
+    }
+    // Without this GCC takes a function that only prefetches for one that does nothing.
+    asm volatile("");
+}
+
 /// Eight bytes of the key from `offset`, padded with zeros, as a number that sorts as they do.
 inline std::uint64_t key_prefix(std::string_view key, std::size_t offset) {
-    std::uint64_t prefix = 0;
-    if (key.size() >= offset + sizeof prefix) {
-        prefix = load<std::uint64_t>(&key[offset]);
-    } else if (key.size() > offset) {
-        std::memcpy(&prefix, &key[offset], key.size() - offset);
+    if (key.size() >= offset + sizeof(std::uint64_t)) {
+        return __builtin_bswap64(load<std::uint64_t>(&key[offset]));
     }
-    return __builtin_bswap64(prefix);
+    std::uint64_t prefix = 0;
+    for (int shift = 56; offset < key.size(); ++offset, shift -= 8) {
+        prefix |= std::uint64_t{static_cast<std::uint8_t>(key[offset])} << shift;
+    }
+    return prefix;
 }
 
 } // namespace troupe

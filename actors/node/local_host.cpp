@@ -62,6 +62,7 @@ public:
     void release_memory_when_quiet() {
         if (!std::exchange(wrote_, false)) {
             release_spare_memory();
+            host_.lookups_.run(trim_chunk_pool, loop_, [](const result<done>& /*trimmed*/) {});
         }
         loop_.after(1s, [this] { release_memory_when_quiet(); });
     }

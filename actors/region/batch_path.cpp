@@ -1,8 +1,10 @@
 #include "actors/region/batch_path.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "persistence/compaction/policy.hpp"
+#include "persistence/read/row_prefetch.hpp"
 
 namespace troupe {
 
@@ -32,6 +34,24 @@ public:
     bool seen = false;
 };
 
+void prefetch_gets(const store_view& view, std::span<const operation> operations) {
+    row_prefetch rows;
+    const query* asked = nullptr;
+    for (const operation& each :
+         operations.first(std::min(operations.size(), row_prefetch::most_rows))) {
+        if (const auto* read = std::get_if<get>(&each)) {
+            rows.add(read->row);
+            asked = read->query.get();
+        }
+    }
+    for (const family_view& family : view.families) {
+        if (asked == nullptr || asked->families.empty() ||
+            asked->families.contains(family.family->name)) {
+            rows.start(family);
+        }
+    }
+}
+
 /// From 0, where writes run freely, to 1 or more, where they wait.
 double write_pressure(const region_store& store) {
     double pressure = store.resources.memstore_pressure();
@@ -57,7 +77,11 @@ void batch_path::execute(batch_request request, callback<batch_reply> reply) {
     // It moves to the heap only if one of its operations has to wait.
     std::shared_ptr<batch> kept;
     for (std::size_t index = 0; index < count; ++index) {
-        obstacle stop = attempt(kept ? *kept : arrived, index, nullptr);
+        batch& owner = kept ? *kept : arrived;
+        if (index % row_prefetch::most_rows == 0) {
+            prefetch_gets(*store_.view(), std::span(owner.operations).subspan(index));
+        }
+        obstacle stop = attempt(owner, index, nullptr);
         if (!stop) {
             continue;
         }

@@ -19,6 +19,14 @@ std::string column_name(const cell& of) {
     return quote(fmt::format("{}:{}", of.family, of.qualifier));
 }
 
+[[noreturn]] void refuse_large(std::string_view row, const cell& large, std::size_t limit) {
+    throw error(error_code::too_large,
+                fmt::format("Cell with size {} exceeds limit of {} bytes, in column {} of row {}; "
+                            "store less, or raise max_cell_size",
+                            large.qualifier.size() + large.value.size(), limit, column_name(large),
+                            quote(row)));
+}
+
 std::int64_t counter_in(std::string_view row, const cell& holder) {
     if (const auto number = decode_counter(holder.value)) {
         return *number;
@@ -75,6 +83,7 @@ plan_status write_planner::plan(const write& asked, stamp arrived, fetched_block
 
 void write_planner::reset() {
     clear_and_trim(staged_);
+    clear_and_trim(sorted_);
     clear_and_trim(body_);
     found_.clear();
     values_.clear();
@@ -174,26 +183,30 @@ void write_planner::stage_marker(std::string_view row, const family_schema& fami
     }
 }
 
-void write_planner::stage_cell(std::string_view row, const family_schema& family, cell added,
+void write_planner::stage_cell(std::string_view row, const family_schema& family, const cell& added,
                                bool returned) {
-    added.family = family.name;
     if (raw(added.stamp) < 0 || added.time_to_live.count() < 0) {
         refuse(row, "has a negative timestamp or time to live");
     }
-    const std::size_t size = added.qualifier.size() + added.value.size();
-    if (const std::size_t limit = store_.resources.limits.max_cell_size; size > limit) {
-        throw error(error_code::too_large,
-                    fmt::format("Cell with size {} exceeds limit of {} bytes, in column {} of row "
-                                "{}; store less, or raise max_cell_size",
-                                size, limit, column_name(added), quote(row)));
+    if (const std::size_t limit = store_.resources.limits.max_cell_size;
+        added.qualifier.size() + added.value.size() > limit) {
+        refuse_large(row, added, limit);
     }
-    const bool stamped_here = added.stamp == latest_stamp;
-    if (stamped_here) {
-        added.stamp = store_.clock.now();
-    }
+    // Field by field: a copy of the whole, just after it was unpacked, stalls the processor.
+    staged_cell& staged = staged_.emplace_back();
+    staged.row = row;
+    staged.family = &family;
+    staged.order = key_prefix(added.qualifier, 0);
+    staged.stamped_here = added.stamp == latest_stamp;
+    staged.returned = returned;
+    staged.value.family = family.name;
+    staged.value.qualifier = {added.qualifier.data(), added.qualifier.size()};
+    staged.value.value = {added.value.data(), added.value.size()};
+    staged.value.stamp = staged.stamped_here ? store_.clock.now() : added.stamp;
+    staged.value.type = added.type;
+    staged.value.time_to_live = added.time_to_live;
     // Until they are encoded, this sorts the later of two equal cells first.
-    added.sequence = sequence{staged_.size()};
-    staged_.push_back({row, &family, added, stamped_here, returned});
+    staged.value.sequence = sequence{staged_.size()};
 }
 
 const family_schema& write_planner::family_named(std::string_view name) const {
@@ -247,30 +260,35 @@ void write_planner::encode(const write& asked) {
     const auto same_row = [](const staged_cell& left, const staged_cell& right) {
         return left.row.data() == right.row.data() || left.row == right.row;
     };
-    const auto in_order = [&](const staged_cell& left, const staged_cell& right) {
-        if (!same_row(left, right)) {
-            return left.row < right.row;
-        }
-        return left.family != right.family ? left.family < right.family
-                                           : sorts_before(left.value, right.value);
+    const auto cell_before = [](const staged_cell& left, const staged_cell& right) {
+        return left.order != right.order ? left.order < right.order
+                                         : sorts_before(left.value, right.value);
     };
-    if (!std::ranges::is_sorted(staged_, in_order)) {
-        std::ranges::sort(staged_, in_order);
+    for (staged_cell& staged : staged_) {
+        sorted_.push_back(&staged);
     }
+    std::ranges::sort(sorted_, [&](const staged_cell* left, const staged_cell* right) {
+        if (!same_row(*left, *right)) {
+            return left->row < right->row;
+        }
+        return left->family != right->family ? left->family < right->family
+                                             : cell_before(*left, *right);
+    });
 
     const staged_cell* last = nullptr;
     const auto end_run = [&] {
         write_record{last->family->id, last->row, run_.run()}.append_to(body_);
         run_.clear();
     };
-    for (staged_cell& staged : staged_) {
+    for (staged_cell* next : sorted_) {
+        staged_cell& staged = *next;
         staged.value.sequence = successor(store_.applied);
         if (staged.returned) {
             answer_.add(staged.value);
         }
         if (last != nullptr && (last->family != staged.family || !same_row(*last, staged))) {
             end_run();
-        } else if (last != nullptr && !sorts_before(last->value, staged.value)) {
+        } else if (last != nullptr && !cell_before(*last, staged)) {
             continue;
         }
         last = &staged;

@@ -47,8 +47,9 @@ public:
 private:
     struct staged_cell {
         std::string_view row;
-        const family_schema* family;
+        const family_schema* family = nullptr;
         cell value;
+        std::uint64_t order = 0; ///< The start of the qualifier.
         bool stamped_here = false;
         bool returned = false;
     };
@@ -57,7 +58,7 @@ private:
     void stage(const mutation& change);
     void stage_delta(const mutation& change, const family_schema& family, cell delta);
     void stage_marker(std::string_view row, const family_schema& family, cell marker);
-    void stage_cell(std::string_view row, const family_schema& family, cell added,
+    void stage_cell(std::string_view row, const family_schema& family, const cell& added,
                     bool returned = false);
 
     const family_schema& family_named(std::string_view name) const;
@@ -72,6 +73,7 @@ private:
     region_store& store_;
     fetched_blocks* fetched_ = nullptr;
     std::vector<staged_cell> staged_;
+    std::vector<staged_cell*> sorted_;
     std::forward_list<cell_list> found_; ///< What staged cells point into, beside the request.
     std::forward_list<std::string> values_;
     std::map<std::pair<family_id, std::string_view>, std::uint32_t> newest_deleted_;

@@ -1,8 +1,10 @@
 #include "persistence/files/disk_file_system.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
+#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -49,26 +51,40 @@ public:
         : file_(std::move(path), O_WRONLY | O_CREAT | O_TRUNC) {}
 
     void append(std::string_view bytes) override {
-        file_.write(size_, bytes);
-        size_ += bytes.size();
-        if (size_ - written_back_ >= write_back_step) {
-            ::sync_file_range(file_.number(), written_back_, size_ - written_back_,
-                              SYNC_FILE_RANGE_WRITE);
-            written_back_ = size_;
+        while (!bytes.empty()) {
+            const std::size_t taken = bytes.copy(&buffer_->bytes[buffered_], step - buffered_);
+            bytes.remove_prefix(taken);
+            buffered_ += taken;
+            if (buffered_ == step) {
+                write_buffer(O_DIRECT);
+            }
         }
     }
 
     void sync() override {
+        write_buffer(0);
         file_.sync();
     }
 
 private:
-    /// A large file goes to the disk as it is written, so the log never queues behind all of it.
-    static constexpr std::uint64_t write_back_step = 1 << 20;
+    /// A large file goes to the disk in steps, so the log never queues behind all of it. They pass
+    /// the page cache by where the file system allows, since the node caches what it wrote itself.
+    static constexpr std::size_t step = 512 << 10;
+
+    struct alignas(overwritable_file::page_size) buffer {
+        std::array<char, step> bytes;
+    };
+
+    void write_buffer(int flags) {
+        ::fcntl(file_.number(), F_SETFL, size_ % step == 0 ? flags : 0);
+        file_.write(size_, {buffer_->bytes.data(), buffered_});
+        size_ += std::exchange(buffered_, 0);
+    }
 
     descriptor file_;
     std::uint64_t size_ = 0;
-    std::uint64_t written_back_ = 0;
+    std::unique_ptr<buffer> buffer_ = std::make_unique_for_overwrite<buffer>();
+    std::size_t buffered_ = 0;
 };
 
 class disk_overwritable_file final : public overwritable_file {

@@ -30,8 +30,8 @@ public:
 
     virtual void append(std::string_view bytes) = 0;
 
-    /// On return the bytes are durable. The file's name is so after `sync_directory`. A failure
-    /// is always io_failed, since it is then unknown what the file holds.
+    /// On return the bytes are durable. The file's name is so after `sync_directory`. It may
+    /// throw disk_full for bytes that were buffered; a failure of the sync itself is io_failed.
     virtual void sync() = 0;
 };
 
@@ -49,7 +49,7 @@ public:
     /// The offset, the size and the address of `pages` are multiples of `page_size`.
     virtual void write(std::uint64_t offset, std::string_view pages) = 0;
 
-    /// As `appendable_file::sync`.
+    /// On return the pages are durable. A failure is always io_failed.
     virtual void sync() = 0;
 };
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "persistence/chunk.hpp"
+
 namespace troupe {
 
 /// Bytes in use, summed over everything that shares the meter.
@@ -71,7 +73,7 @@ private:
     }
 
     memory_meter& meter_;
-    std::vector<std::unique_ptr<char[]>> chunks_;
+    std::vector<chunk> chunks_;
     char* next_ = nullptr;
     std::size_t left_ = 0;
     std::size_t size_ = 0;

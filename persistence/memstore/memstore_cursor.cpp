@@ -112,8 +112,11 @@ private:
     /// Rows lie in the order of their arrival, so each step of a scan would miss the cache.
     void prefetch_after(row_iterator place) const {
         if (++place != store_.in_order.end()) {
-            __builtin_prefetch(place->found);
-            __builtin_prefetch(place->found + 1);
+            const std::string_view cells = place->found->first_write.bytes;
+            prefetch(cells.data(), cells.size());
+            if (++place != store_.in_order.end()) {
+                prefetch(place->found, 2 * sizeof(contents::row));
+            }
         }
     }
 

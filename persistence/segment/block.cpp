@@ -43,16 +43,38 @@ std::optional<std::string_view> piece::first_qualifier() const {
     return continuation ? std::optional(cell_span(cells.bytes).begin()->qualifier) : std::nullopt;
 }
 
-block::block(std::unique_ptr<char[]> bytes, std::uint32_t size)
+block::block(chunk bytes, std::uint32_t size)
     : bytes_(std::move(bytes)), size_(size),
       piece_count_(load<std::uint32_t>(bytes_.get() + size - sizeof(std::uint32_t))),
       pieces_end_(static_cast<std::uint32_t>(size - trailer_size(piece_count_))) {}
 
+const char* block::slot_at(std::uint32_t number) const {
+    return bytes_.get() + pieces_end_ + (piece_count_ * sizeof(std::uint32_t)) +
+           (number * sizeof(slot));
+}
+
+void block::prefetch_slot(std::uint64_t hash) const {
+    prefetch(slot_at(home_slot(hash, slot_count(piece_count_))));
+}
+
+void block::prefetch_row(std::uint64_t hash) const {
+    const std::uint32_t slots = slot_count(piece_count_);
+    for (std::uint32_t at = home_slot(hash, slots); at < slots; ++at) {
+        const auto entry = load<slot>(slot_at(at));
+        if (entry == 0) {
+            return;
+        }
+        if ((entry & ~offset_mask) == tag_of(hash)) {
+            prefetch(bytes_.get() + (entry & offset_mask) - 1, pieces_end_ / piece_count_);
+            return;
+        }
+    }
+}
+
 std::optional<std::uint32_t> block::find(std::string_view row, std::uint64_t hash) const {
-    const char* table = bytes_.get() + pieces_end_ + (piece_count_ * sizeof(std::uint32_t));
     const std::uint32_t slots = slot_count(piece_count_);
     for (std::uint32_t at = home_slot(hash, slots);; at = at + 1 == slots ? 0 : at + 1) {
-        const auto entry = load<slot>(table + (at * sizeof(slot)));
+        const auto entry = load<slot>(slot_at(at));
         if (entry == 0) {
             return std::nullopt;
         }
@@ -71,7 +93,7 @@ bool block_builder::fits(const piece& next) const {
 void block_builder::add(const piece& next, std::uint64_t row_hash) {
     if (empty()) {
         capacity_ = std::max(block_size_, size_bound(next) + trailer_size(1));
-        bytes_ = std::make_unique_for_overwrite<char[]>(capacity_);
+        bytes_ = allocate_chunk(capacity_);
     }
     const auto offset = static_cast<std::uint32_t>(size_);
     offsets_.push_back(offset);
@@ -104,7 +126,7 @@ block_ptr block_builder::finish() {
 
     const std::size_t size = size_ + trailer_size(offsets_.size());
     if (size < capacity_ - (capacity_ / 8)) {
-        auto smaller = std::make_unique_for_overwrite<char[]>(size);
+        auto smaller = allocate_chunk(size);
         std::memcpy(smaller.get(), bytes_.get(), size);
         bytes_ = std::move(smaller);
     }

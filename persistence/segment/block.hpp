@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "persistence/cell_run.hpp"
+#include "persistence/chunk.hpp"
 
 namespace troupe {
 
@@ -26,7 +27,7 @@ struct piece {
 
 class block {
 public:
-    block(std::unique_ptr<char[]> bytes, std::uint32_t size);
+    block(chunk bytes, std::uint32_t size);
 
     std::string_view bytes() const {
         return {bytes_.get(), size_};
@@ -75,12 +76,20 @@ public:
         return low;
     }
 
-    void prefetch(std::uint32_t index) const {
+    /// Its key and first cell.
+    void prefetch_piece(std::uint32_t index) const {
         if (index < piece_count_) {
-            __builtin_prefetch(bytes_.get() + offset_of(index));
-            __builtin_prefetch(bytes_.get() + offset_of(index) + 48);
+            prefetch(bytes_.get() + offset_of(index), 128);
         }
     }
+
+    void prefetch_offsets() const {
+        prefetch(bytes_.get() + pieces_end_, piece_count_ * sizeof(std::uint32_t));
+    }
+
+    // The two loads that `find` waits for, in order.
+    void prefetch_slot(std::uint64_t hash) const;
+    void prefetch_row(std::uint64_t hash) const;
 
     static constexpr std::uint64_t plain = 1;
     static constexpr std::uint64_t continuation = 2;
@@ -88,7 +97,9 @@ public:
     static constexpr int flag_bits = 3;
 
 private:
-    std::unique_ptr<char[]> bytes_;
+    const char* slot_at(std::uint32_t number) const;
+
+    chunk bytes_;
     std::uint32_t size_;
     std::uint32_t piece_count_;
     std::uint32_t pieces_end_;
@@ -114,7 +125,7 @@ public:
 
 private:
     std::size_t block_size_;
-    std::unique_ptr<char[]> bytes_;
+    chunk bytes_;
     std::size_t capacity_ = 0;
     std::size_t size_ = 0;
     std::vector<std::uint32_t> offsets_;

@@ -34,6 +34,12 @@ public:
         return found.held;
     }
 
+    void prefetch_block(std::uint32_t index) const {
+        const place& found = places_[index];
+        const std::lock_guard guard(found);
+        prefetch(found.held.get());
+    }
+
     /// Evicts other blocks to make room.
     void insert(std::uint32_t index, block_ptr added);
 

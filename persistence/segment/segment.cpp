@@ -33,12 +33,12 @@ segment::~segment() {
 
 block_ptr segment::read_block(std::uint32_t number) const {
     const block_entry& entry = index_.blocks[number];
-    auto bytes = std::make_unique_for_overwrite<char[]>(entry.stored_size);
+    auto bytes = allocate_chunk(entry.stored_size);
     file_->read(entry.offset, {bytes.get(), entry.stored_size});
     const std::string_view stored(bytes.get(), entry.stored_size);
     bool intact = checksum(stored, entry.offset) == entry.checksum;
     if (intact && entry.stored_size != entry.size) {
-        auto expanded = std::make_unique_for_overwrite<char[]>(entry.size);
+        auto expanded = allocate_chunk(entry.size);
         intact = decompress(index_.compression, stored, {expanded.get(), entry.size});
         bytes = std::move(expanded);
     }

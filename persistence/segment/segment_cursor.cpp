@@ -39,6 +39,7 @@ public:
             stalled_ = [this, copy = std::string(key)] { seek_row(copy); };
             return;
         }
+        block_->prefetch_offsets();
         piece_number_ = block_->count_leading([key](const piece& at) { return at.row < key; });
         if (piece_number_ == block_->piece_count()) {
             first_row_of_next_block();
@@ -70,7 +71,7 @@ public:
         if (piece_.continued) {
             seek_row(std::string(row_) + '\0');
         } else if (const auto offset = block_->offset_after(piece_)) {
-            block_->prefetch(++piece_number_ + prefetch_distance);
+            block_->prefetch_piece(++piece_number_ + prefetch_distance);
             land_on_row(*offset);
         } else {
             first_row_of_next_block();
@@ -81,7 +82,7 @@ public:
         if (piece_.continuation || piece_number_ == 0) {
             seek_row_before(row_);
         } else {
-            block_->prefetch(piece_number_ - prefetch_distance);
+            block_->prefetch_piece(piece_number_ - prefetch_distance);
             land_on_row_before(piece_number_);
         }
     }
@@ -115,7 +116,7 @@ public:
     }
 
 private:
-    static constexpr std::uint32_t prefetch_distance = 6;
+    static constexpr std::uint32_t prefetch_distance = 12;
 
     void land_on_piece(std::uint32_t offset) {
         piece_ = block_->piece_at(offset);
@@ -147,7 +148,13 @@ private:
         } else if (enter_block(block_number_ + 1)) {
             piece_number_ = 0;
             for (std::uint32_t ahead = 1; ahead <= prefetch_distance; ++ahead) {
-                block_->prefetch(ahead);
+                block_->prefetch_piece(ahead);
+            }
+            if (block_number_ + 2 < source_.block_count()) {
+                source_.shelf().prefetch_block(block_number_ + 2);
+                if (const block_ptr next = source_.shelf().find(block_number_ + 1)) {
+                    next->prefetch_offsets();
+                }
             }
             land_on_row(0);
         } else {

@@ -54,10 +54,10 @@ void segment_writer::finish_row(std::string_view row) {
 }
 
 void segment_writer::add_row(std::string_view row, const cell_run& cells) {
+    add_piece(row, cells, false);
     for (const cell& added : cell_span(cells.bytes)) {
         note_stamp(added);
     }
-    add_piece(row, cells, false);
 }
 
 void segment_writer::note_stamp(const cell& added) {
