@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
 #include "protocol/model/error.hpp"
 
 namespace troupe {
@@ -49,13 +47,17 @@ std::optional<std::int64_t> decode_counter(std::string_view value) {
 }
 
 std::string printable(std::string_view bytes) {
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    const auto needs_escape = [](char byte) { return byte < ' ' || byte > '~' || byte == '\\'; };
     std::string text;
     text.reserve(bytes.size());
-    for (const char byte : bytes) {
-        if (byte >= ' ' && byte <= '~' && byte != '\\') {
-            text += byte;
-        } else {
-            text += fmt::format("\\x{:02X}", static_cast<std::uint8_t>(byte));
+    while (!bytes.empty()) {
+        const std::string_view plain(bytes.begin(), std::ranges::find_if(bytes, needs_escape));
+        text += plain;
+        bytes.remove_prefix(plain.size());
+        if (!bytes.empty()) {
+            text += {'\\', 'x', digits[(bytes.front() >> 4) & 0xf], digits[bytes.front() & 0xf]};
+            bytes.remove_prefix(1);
         }
     }
     return text;

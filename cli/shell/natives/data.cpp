@@ -46,12 +46,10 @@ value print_scan(client& server, const value& request, const checkpoint& check) 
 
 /// Finds the same rows as the scan, with as little of each as its filter allows.
 scan keys_of(scan wanted) {
-    const bool first_cell_will_do = !wanted.query.filter && wanted.batch == unlimited;
     filters::all_of rules;
     if (wanted.query.filter) {
         rules.members.push_back(*wanted.query.filter);
-    }
-    if (first_cell_will_do) {
+    } else {
         rules.members.push_back({filters::first_key_only{}});
     }
     rules.members.push_back({filters::key_only{}});
@@ -77,7 +75,7 @@ bool depends_on_earlier_rows(const filter& tested) {
 }
 
 bool runs_in_parallel(const scan& wanted) {
-    return wanted.limit == unlimited && wanted.batch == unlimited &&
+    return wanted.limit == unlimited &&
            !(wanted.query.filter && depends_on_earlier_rows(*wanted.query.filter));
 }
 

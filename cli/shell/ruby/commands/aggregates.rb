@@ -15,7 +15,8 @@ module Troupe
       options = Options.new(options, Reads::SCAN + %w[INTERVAL])
       interval = options.integer('INTERVAL', 1)
       progress = interval ? { interval: interval } : { interval: 1000, quiet_above: 100_000 }
-      rows = Server.request(:count_rows, Reads.scan(table, options).merge(progress))
+      request = Reads.scan(table, options).merge(batch: nil, allow_partial: nil) # Rows, not pieces.
+      rows = Server.request(:count_rows, request.merge(progress))
       Output.row_count(rows)
       rows
     end
