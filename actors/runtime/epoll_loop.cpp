@@ -100,6 +100,10 @@ void epoll_loop::after(std::chrono::steady_clock::duration delay, task work) {
     arm_timer();
 }
 
+void epoll_loop::rest_until(time_point next_turn) {
+    next_turn_ = next_turn;
+}
+
 bool epoll_loop::is_current() const {
     return current_loop == this;
 }
@@ -150,6 +154,10 @@ void epoll_loop::run() {
     std::vector<task> deferred;
     while (!stopping_) {
         deferred.swap(after_io_);
+        if (const time_point next = std::exchange(next_turn_, {});
+            next != time_point() && deferred.empty()) {
+            std::this_thread::sleep_until(next);
+        }
         sleeping_ = deferred.empty();
         poll();
         take_inbox();

@@ -45,6 +45,7 @@ public:
     void post(task work) override;
     void at_end_of_turn(task work) override;
     void after_io(task work) override;
+    void rest_until(std::chrono::steady_clock::time_point next_turn) override;
     void after(std::chrono::steady_clock::duration delay, task work) override;
     bool is_current() const override;
     std::size_t index() const override;
@@ -96,6 +97,7 @@ private:
     std::vector<watcher*> writers_;
     std::multimap<time_point, task> timers_;
     time_point armed_for_ = time_point::max();
+    time_point next_turn_; ///< Zero unless the loop is to rest.
     std::unordered_map<watcher*, watched> watchers_;
     std::vector<std::shared_ptr<watcher>> forgotten_;
     std::unique_ptr<char[]> read_buffer_;

@@ -26,6 +26,10 @@ public:
     /// On the loop only. A timer that is pending when the loop stops is dropped.
     virtual void after(std::chrono::steady_clock::duration delay, task work) = 0;
 
+    /// On the loop only: unless work is left over from this turn, starts the next no earlier, so
+    /// that more input gathers. For fractions of a millisecond.
+    virtual void rest_until(std::chrono::steady_clock::time_point next_turn) = 0;
+
     /// Whether the calling thread is this loop's.
     virtual bool is_current() const = 0;
 

@@ -25,7 +25,7 @@ cell_type type_from(std::uint8_t code) {
 }
 
 char* store_bytes(char* to, std::string_view bytes) {
-    return std::ranges::copy(bytes, to).out;
+    return to + bytes.copy(to, bytes.size());
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "actors/gateway/hbase/call_pacer.hpp"
 #include "actors/gateway/hbase/procedure_table.hpp"
 #include "actors/gateway/hbase/scanner_table.hpp"
 #include "actors/node/service.hpp"
@@ -47,7 +48,16 @@ public:
     /// As the node's, but also for the system tables.
     void execute(batch_request request, callback<batch_reply> reply);
 
+    /// These calls have come in one read.
+    void pace(std::uint64_t calls) {
+        const auto now = call_pacer::clock::now();
+        if (const auto period = pacer_.note(calls, now); period.count() != 0) {
+            loop_.rest_until(now + period);
+        }
+    }
+
 private:
+    call_pacer pacer_;
     event_loop& loop_;
     service& node_;
     std::shared_ptr<shared_state> shared_;

@@ -96,7 +96,8 @@ private:
     std::size_t take_calls(std::string_view input) {
         const directory_ptr names = client_->gateway->names();
         std::string_view rest = input;
-        while (rest.size() >= frame_length_size) {
+        std::uint64_t calls = 0;
+        for (; rest.size() >= frame_length_size; ++calls) {
             const std::size_t size = frame_size(rest);
             const std::string_view frame = rest.substr(frame_length_size, size);
             if (size > max_call_size_) {
@@ -110,6 +111,9 @@ private:
             rest.remove_prefix(frame_length_size + size);
         }
         rows_.send();
+        if (rest.empty()) {
+            client_->gateway->pace(calls);
+        }
         return input.size() - rest.size();
     }
 
