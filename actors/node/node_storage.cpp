@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/region/region_store.hpp"
+#include "persistence/manifest/inheritance.hpp"
 #include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
@@ -37,19 +38,6 @@ bool check_parts(file_system& files) {
         throw_damaged(files.path_of("log"), "its files are missing");
     }
     return false;
-}
-
-/// Adds what `source` holds within `range`. Neighbours' parts of one segment stay apart.
-void inherit(holding& heir, const holding& source, const key_range& range) {
-    for (segment_reference reference : source.references) {
-        reference.range = reference.range.intersection(range);
-        if (!reference.range.empty()) {
-            heir.references.push_back(std::move(reference));
-        }
-    }
-    heir.flushed = std::max(heir.flushed, source.flushed);
-    heir.clock = std::max(heir.clock, source.clock);
-    heir.nonces += source.nonces;
 }
 
 } // namespace

@@ -168,7 +168,8 @@ batch_path::obstacle batch_path::try_write(batch& owner, std::size_t index,
 }
 
 bool batch_path::is_throttled() const {
-    return write_allowance_ <= 0 && write_pressure(store_) > 0;
+    const double pressure = write_pressure(store_);
+    return pressure >= 1 || (pressure > 0 && write_allowance_ <= 0);
 }
 
 void batch_path::apply(const write& asked) {
@@ -266,8 +267,10 @@ void batch_path::retry_writes() {
     now_ = environment_.wall_clock();
     store_.clock.tick(now_, environment_.steady_clock());
 
-    // The rate falls smoothly from about a gigabyte a second to nothing.
-    constexpr double full_allowance = 256 << 10;
+    // The rate falls smoothly from about a gigabyte a second to nothing. A round visits every
+    // queued write, so a long queue is given more, or draining it would take quadratic time.
+    const auto full_allowance =
+        static_cast<double>(std::max<std::size_t>(256 << 10, queued_writes_.size() * 128));
     const double slack = std::max(0.0, 1 - write_pressure(store_));
     write_allowance_ = static_cast<std::int64_t>(full_allowance * slack * slack);
 

@@ -142,6 +142,8 @@ void region::tick() {
     quiet_ticks_ = written ? 0 : std::min(quiet_ticks_ + 1, ticks_until_quiet);
     const bool quiet = quiet_ticks_ == ticks_until_quiet;
 
+    // Or a wall clock that was set back would have it remember every write since.
+    store_->clock.tick(environment_.wall_clock(), environment_.steady_clock());
     scans_.tick();
     store_->nonces.expire(environment_.wall_clock());
     flusher_.tick(quiet);

@@ -99,7 +99,7 @@ void reader::close() {
     supply_.missing.items.clear();
     filter_.reset();
     held_.reset();
-    gathered_ = {};
+    gathered_ = std::vector<cell>(); // Gives up the room that a wide row took.
 }
 
 bool reader::move_to(store_view_ptr view, sequence mark) {
@@ -361,7 +361,9 @@ bool reader::follow_hint(family_read& family, const cell& at) {
     if (same_row && hint->family > at.family) {
         return false;
     }
-    if (same_row && hint->family == at.family && hint->qualifier > at.qualifier) {
+    // A jump from the column with the empty name would pass the family's delete markers.
+    if (same_row && hint->family == at.family && hint->qualifier > at.qualifier &&
+        !at.qualifier.empty()) {
         family.cells.seek_column(hint->qualifier, false);
     } else {
         family.cells.next_cell();

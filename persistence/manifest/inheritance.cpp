@@ -1,0 +1,19 @@
+#include "persistence/manifest/inheritance.hpp"
+
+#include <algorithm>
+
+namespace troupe {
+
+void inherit(holding& heir, const holding& source, const key_range& range) {
+    for (segment_reference reference : source.references) {
+        reference.range = reference.range.intersection(range);
+        if (!reference.range.empty()) {
+            heir.references.push_back(std::move(reference));
+        }
+    }
+    heir.flushed = std::max(heir.flushed, source.flushed);
+    heir.clock = std::max(heir.clock, source.clock);
+    heir.nonces += source.nonces;
+}
+
+} // namespace troupe

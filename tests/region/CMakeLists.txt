@@ -1,0 +1,1 @@
+troupe_test(troupe_region troupe_client troupe_test_support)

@@ -1,0 +1,113 @@
+// Which segments are merged and when, and where a region would split.
+#include <boost/test/unit_test.hpp>
+
+#include "persistence/compaction/policy.hpp"
+#include "tests/region/shorthand.hpp"
+
+namespace troupe {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+const family_view& family_of(fake_node& node) {
+    return node.store_holding("1000").view()->families.front();
+}
+
+/// The first segment to merge, or -1 for no compaction.
+int first_chosen(fake_node& node, bool quiet) {
+    const auto choice = choose_compaction(family_of(node), node.now(), quiet);
+    return choice ? static_cast<int>(choice->first) : -1;
+}
+
+void add_segments(fake_node& node, int count, std::size_t bytes = 10) {
+    for (int added = 0; added < count; ++added) {
+        node.execute(make_put("1000", {{"f:q", std::string(bytes, 'v')}}));
+        node.flush();
+    }
+}
+
+void go_quiet(fake_node& node) {
+    for (int ticks = 0; ticks < 6; ++ticks) {
+        node.tick();
+        node.settle();
+    }
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(a_busy_region_gathers_more_segments_than_a_quiet_one) {
+    fake_node node(one_family());
+    add_segments(node, 2);
+    BOOST_TEST(first_chosen(node, true) == -1);
+    add_segments(node, 1);
+    BOOST_TEST(first_chosen(node, true) == 0);
+    add_segments(node, 6);
+    BOOST_TEST(first_chosen(node, false) == -1);
+    add_segments(node, 1);
+    BOOST_TEST(first_chosen(node, false) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_large_segment_is_not_rewritten_for_a_few_small_ones) {
+    fake_node node(one_family());
+    add_segments(node, 1, 3 << 20);
+    add_segments(node, 3);
+    BOOST_TEST(first_chosen(node, true) == 1);
+    go_quiet(node);
+    BOOST_TEST(family_of(node).segments.size() == 2U);
+    BOOST_TEST(first_chosen(node, true) == -1);
+}
+
+BOOST_AUTO_TEST_CASE(a_quiet_region_drops_what_has_expired) {
+    fake_node node(one_family({{"TTL", "60"}}));
+    add_segments(node, 1);
+    BOOST_TEST(first_chosen(node, true) == -1);
+    node.pass_time(61s);
+    go_quiet(node);
+    BOOST_TEST(family_of(node).segments.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_quiet_daughter_stops_sharing_her_parents_segment) {
+    fake_node node(one_family());
+    fill(node, 10);
+    node.divide({"1005"});
+    BOOST_TEST(family_of(node).segments.front().is_partial());
+    BOOST_TEST(first_chosen(node, false) == -1);
+    go_quiet(node);
+    BOOST_TEST(family_of(node).segments.front().source->index().last_row == "1004");
+}
+
+BOOST_AUTO_TEST_CASE(a_table_can_switch_off_compactions_that_were_not_asked_for) {
+    fake_node node(one_family({}, {{"COMPACTION_ENABLED", "false"}}));
+    add_segments(node, 4);
+    go_quiet(node);
+    BOOST_TEST(family_of(node).segments.size() == 4U);
+    node.major_compact();
+    BOOST_TEST(family_of(node).segments.size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(the_middle_key_halves_a_region_and_then_its_daughter) {
+    fake_node node(one_family({{"BLOCKSIZE", "1024"}}));
+    fill(node, 1000);
+    BOOST_TEST(!node.region_holding("1000").middle_key());
+    node.flush();
+    const std::string middle = node.region_holding("1000").middle_key().value();
+    BOOST_TEST(std::abs(std::stoi(middle) - 1500) <= 10);
+    node.divide({middle});
+    BOOST_TEST(std::abs(std::stoi(node.region_holding("1000").middle_key().value()) - 1250) <= 15);
+    BOOST_TEST(std::abs(std::stoi(node.region_holding("1999").middle_key().value()) - 1750) <= 15);
+}
+
+BOOST_AUTO_TEST_CASE(one_wide_row_has_no_middle_key_and_is_split_from_its_neighbour) {
+    fake_node node(one_family({{"BLOCKSIZE", "1024"}}));
+    for (int column = 0; column < 100; ++column) {
+        node.execute(make_put("r", {{"f:" + std::to_string(column), std::string(100, 'v')}}));
+    }
+    node.flush();
+    BOOST_TEST(!node.region_holding("r").middle_key());
+    node.execute(make_put("s", {{"f:q", "v"}}));
+    node.flush();
+    BOOST_TEST(node.region_holding("r").middle_key().value() == "s");
+}
+
+} // namespace troupe

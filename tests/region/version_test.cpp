@@ -1,0 +1,138 @@
+// What is kept and what is read of a column's history.
+#include <functional>
+
+#include <boost/test/unit_test.hpp>
+
+#include "protocol/model/filter.hpp"
+#include "tests/region/shorthand.hpp"
+
+namespace troupe {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+using step = std::function<void(fake_node&)>;
+
+/// Checks the result with nothing, a flush or a major compaction after each step, in every way.
+void check_however_stored(const attribute_map& family, const std::vector<step>& steps,
+                          const query& asked, const std::string& expected) {
+    std::size_t ways = 1;
+    for (std::size_t count = 0; count < steps.size(); ++count) {
+        ways *= 3;
+    }
+    for (std::size_t way = 0; way < ways; ++way) {
+        fake_node node(one_family(family));
+        std::size_t digits = way;
+        for (const step& each : steps) {
+            each(node);
+            if (digits % 3 > 0) {
+                node.flush();
+            }
+            if (digits % 3 > 1) {
+                node.major_compact();
+            }
+            digits /= 3;
+        }
+        BOOST_TEST(values(node, asked) == expected,
+                   "in way " << way << ": " << values(node, asked));
+    }
+}
+
+step doing(write asked) {
+    return [asked = std::move(asked)](fake_node& node) { node.execute(asked); };
+}
+
+step putting(const char* value, std::chrono::milliseconds time_to_live = cell::forever) {
+    return [=](fake_node& node) { node.execute(put_at(raw(latest_stamp), value, time_to_live)); };
+}
+
+step waiting(std::chrono::milliseconds time) {
+    return [time](fake_node& node) { node.pass_time(time); };
+}
+
+const step put_old = doing(put_at(10, "old"));
+const step put_new = doing(put_at(20, "new"));
+const query every_version{.versions = all_versions};
+const query before_20{.time = {stamp{0}, stamp{20}}};
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(an_overwritten_value_does_not_come_back_in_a_time_range) {
+    check_however_stored({}, {put_old, put_new}, before_20, "");
+}
+
+BOOST_AUTO_TEST_CASE(an_overwritten_value_does_not_come_back_when_the_new_one_is_deleted) {
+    for (const write& removal : {delete_at(20, cell_type::delete_version),
+                                 delete_at(raw(latest_stamp), cell_type::delete_version),
+                                 delete_at(20, cell_type::delete_family_version)}) {
+        check_however_stored({}, {put_old, put_new, doing(removal)}, every_version, "");
+        check_however_stored({}, {put_old, put_new, doing(removal), doing(put_at(5, "later"))},
+                             every_version, "later");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(an_overwritten_value_does_not_come_back_when_the_new_one_expires) {
+    check_however_stored({}, {put_old, putting("new", 1s), waiting(1s)}, every_version, "new");
+    check_however_stored({}, {put_old, putting("new", 1s), waiting(2s)}, every_version, "");
+    check_however_stored({}, {putting("old"), putting("new", 1s), waiting(2s)}, every_version, "");
+    check_however_stored({}, {putting("old", 1s), putting("new"), waiting(2s)}, every_version,
+                         "new");
+}
+
+BOOST_AUTO_TEST_CASE(with_several_versions_a_version_delete_uncovers_the_one_before) {
+    check_however_stored({{"VERSIONS", "2"}},
+                         {put_old, put_new, doing(delete_at(20, cell_type::delete_version))}, {},
+                         "old");
+}
+
+BOOST_AUTO_TEST_CASE(a_delete_masks_a_later_put_until_a_major_compaction) {
+    fake_node node(one_family());
+    node.execute(delete_at(20, cell_type::delete_column));
+    node.flush();
+    node.execute(put_at(10, "masked"));
+    BOOST_TEST(values(node).empty());
+    BOOST_TEST(values(node, {.raw = true}) == "- masked");
+    node.flush();
+    node.major_compact();
+    BOOST_TEST(values(node, {.raw = true}).empty());
+    node.execute(put_at(10, "seen"));
+    BOOST_TEST(values(node) == "seen");
+}
+
+BOOST_AUTO_TEST_CASE(a_filter_that_jumps_from_the_unnamed_column_does_not_miss_a_family_delete) {
+    check_however_stored({},
+                         {put_old, doing(delete_at(20, cell_type::delete_family)),
+                          doing(make_put("r", {{"f:", "unnamed"}}))},
+                         {.filter = make_filter(filters::column_prefix{"q"})}, "");
+}
+
+BOOST_AUTO_TEST_CASE(with_new_version_behavior_a_delete_reaches_only_earlier_puts) {
+    check_however_stored({{"NEW_VERSION_BEHAVIOR", "true"}},
+                         {put_new, doing(delete_at(30, cell_type::delete_family)), put_old},
+                         every_version, "old");
+}
+
+BOOST_AUTO_TEST_CASE(keep_deleted_cells_serves_reads_of_the_time_before_the_delete) {
+    const attribute_map keeping{{"KEEP_DELETED_CELLS", "TRUE"}, {"VERSIONS", "3"}};
+    for (const cell_type type : {cell_type::delete_column, cell_type::delete_family}) {
+        const std::vector<step> steps{put_old, doing(delete_at(20, type))};
+        check_however_stored(keeping, steps, every_version, "");
+        check_however_stored(keeping, steps, before_20, "old");
+        check_however_stored(keeping, steps, {.versions = all_versions, .raw = true}, "- old");
+        check_however_stored({{"VERSIONS", "3"}}, steps, before_20, "");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(min_versions_outlive_the_time_to_live) {
+    const std::vector<step> steps{put_old, put_new, putting("fresh")};
+    const auto family = [](const char* least) {
+        return attribute_map{{"VERSIONS", "5"}, {"MIN_VERSIONS", least}, {"TTL", "60"}};
+    };
+    check_however_stored(family("0"), steps, every_version, "fresh");
+    check_however_stored(family("2"), steps, every_version, "fresh new");
+    check_however_stored(family("1"), {put_old, putting("last"), waiting(61s)}, every_version,
+                         "last");
+}
+
+} // namespace troupe
