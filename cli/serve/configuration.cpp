@@ -53,7 +53,8 @@ struct given {
             expect("a size such as 512M or 4G");
         }
         if (!(value >= static_cast<double>(least))) {
-            expect(fmt::format("at least {}K", least >> 10));
+            expect(least < mebibyte ? fmt::format("at least {}K", least >> 10)
+                                    : fmt::format("at least {}M", least / mebibyte));
         }
         if (value > static_cast<double>(most)) {
             expect(fmt::format("at most {}M", most / mebibyte));
