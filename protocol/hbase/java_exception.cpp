@@ -72,7 +72,8 @@ std::string java_exception::encode_as_pair() const {
     std::string pair;
     protozero::pbf_writer out(pair);
     out.add_string(1, class_name());
-    out.add_string(2, what());
+    // HBase sends a stack trace, whose first line is all that a client tells of a failed batch.
+    out.add_string(2, class_name() + ": " + what());
     return pair;
 }
 

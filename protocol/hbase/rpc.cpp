@@ -1,5 +1,6 @@
 #include "protocol/hbase/rpc.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -100,7 +101,9 @@ call decode_call(std::string_view frame) {
         call decoded;
         checked_reader in(frame);
         if (decode_call_header(in.sized(), decoded)) {
-            decoded.message = in.sized();
+            // Python's hbase-driver overstates any size above 127, and HBase reads what there is.
+            const std::uint64_t stated = in.varint();
+            decoded.message = in.take(std::min<std::uint64_t>(stated, in.rest().size()));
         }
         decoded.cell_block = in.rest();
         return decoded;

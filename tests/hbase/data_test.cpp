@@ -123,6 +123,8 @@ BOOST_AUTO_TEST_CASE(a_refused_action_leaves_the_others_their_own_cells) {
         data.call("Multi", message().nested(1, stale).nested(1, current), block).body.all(1);
     BOOST_TEST(regions.at(0)[2][1].text().ends_with("NotServingRegionException"));
     BOOST_TEST(regions.at(1).all(1).at(0)[3][1].text().ends_with("DoNotRetryIOException"));
+    BOOST_TEST(regions.at(1).all(1).at(0)[3][2].text().starts_with(
+        "org.apache.hadoop.hbase.DoNotRetryIOException: "));
     BOOST_TEST(regions.at(1).all(1).at(1).number(1) == 2);
     BOOST_TEST(data.call("Get", get_of("kept")).cells == strings{"kept/f:q=2"});
     BOOST_TEST(data.call("Get", get_of("secret")).cells.empty());
@@ -146,6 +148,14 @@ BOOST_AUTO_TEST_CASE(an_atomic_batch_takes_its_condition_from_either_place) {
     BOOST_TEST(failed.body.number(2) == 0);
     BOOST_TEST(data.call("Get", get_of("r")).cells ==
                (strings{"r/f:a=1", "r/f:b=1", "r/f:state=old"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_message_whose_size_is_overstated_ends_with_its_frame) {
+    put("r", "q", "v");
+    std::string call = call_of(1, "Get", {}, {});
+    call.pop_back(); // The empty message's size.
+    data.socket.send(framed(call + "\xc2\x85\x01" + get_of("r").text()));
+    BOOST_TEST(read_response(data.socket).value().cells == strings{"r/f:q=v"});
 }
 
 BOOST_AUTO_TEST_CASE(errors_have_the_classes_that_clients_act_on) {

@@ -70,6 +70,20 @@ BOOST_AUTO_TEST_CASE(a_retry_whose_first_answer_was_lost_skips_no_row) {
     BOOST_TEST(data.call("Scan", next_of(scanner, 2)).exception == "UnknownScannerException");
 }
 
+BOOST_AUTO_TEST_CASE(a_client_that_does_not_count_its_calls_may_read_past_the_end) {
+    const std::uint64_t scanner = data.call("Scan", opening({}, 1)).body.number(2);
+    const message next = message().number(3, scanner).number(4, 10);
+    BOOST_TEST(data.call("Scan", next).cells.size() == 4);
+    data.call("Scan", message().number(3, scanner).number(5, 1));
+
+    const response past = data.call("Scan", next);
+    BOOST_TEST(past.exception.empty());
+    BOOST_TEST(past.cells.empty());
+    BOOST_TEST(past.body.number(8) == 0);
+    BOOST_TEST(data.call("Scan", message().number(3, scanner + 1000).number(4, 10)).exception ==
+               "UnknownScannerException");
+}
+
 BOOST_AUTO_TEST_CASE(rows_are_cut_only_for_a_client_that_joins_them) {
     const message tiny = message().number(10, 1);
     const response cut = data.call("Scan", opening(tiny, 10));

@@ -88,7 +88,7 @@ struct page_call {
         } else if (scanner->id == 0) {
             return scanners.ended_id();
         } else {
-            scanners.remove(scanner->id);
+            scanners.end(scanner->id);
         }
         return scanner->id;
     }

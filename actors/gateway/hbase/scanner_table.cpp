@@ -1,5 +1,7 @@
 #include "actors/gateway/hbase/scanner_table.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "protocol/model/error.hpp"
@@ -35,7 +37,8 @@ scanner_ptr scanner_table::check_out(std::uint64_t id, std::optional<std::uint64
     const std::scoped_lock lock(mutex_);
     const auto found = entries_.find(id);
     if (found == entries_.end()) {
-        if (closing || id % 2 == 1) {
+        if (closing || id % 2 == 1 ||
+            (!call_number && std::ranges::count(recently_ended_, id) > 0)) {
             return nullptr;
         }
         throw error(error_code::unknown_scanner,
@@ -59,6 +62,16 @@ void scanner_table::remove(std::uint64_t id) {
     const std::scoped_lock lock(mutex_);
     entries_.erase(id);
     size_ = entries_.size();
+}
+
+void scanner_table::end(std::uint64_t id) {
+    constexpr std::size_t remembered = 4096;
+    remove(id);
+    const std::scoped_lock lock(mutex_);
+    recently_ended_.push_back(id);
+    if (recently_ended_.size() > remembered) {
+        recently_ended_.pop_front();
+    }
 }
 
 void scanner_table::expire(time_point now) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -59,7 +60,12 @@ public:
     /// `error` (unknown_scanner, scanner_out_of_order).
     scanner_ptr check_out(std::uint64_t id, std::optional<std::uint64_t> call_number, bool closing);
 
+    /// Forgets one that failed.
     void remove(std::uint64_t id);
+
+    /// Forgets one that ended or was closed. For a while a client that does not count its calls may
+    /// still ask it for rows, and gets none, as from HBase.
+    void end(std::uint64_t id);
 
     /// Forgets those whose lease has run out. Regions do the same with their own.
     void expire(time_point now);
@@ -75,6 +81,7 @@ private:
     std::atomic<std::size_t> size_ = 0;
     std::mutex mutex_;
     std::unordered_map<std::uint64_t, entry> entries_;
+    std::deque<std::uint64_t> recently_ended_;
 };
 
 } // namespace troupe::hbase
