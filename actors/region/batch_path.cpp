@@ -225,13 +225,32 @@ void batch_path::delay(const delayed_ptr& operation, block_order order) {
         return;
     }
     operation->fetching = true;
-    const auto wanted = std::make_shared<block_order>(std::move(order));
-    environment_.run(
-        work_kind::lookup, [wanted] { wanted->fetch(); },
-        [this, operation, wanted](const result<done>& outcome) {
-            operation->fetched.add(*wanted);
-            fetch_ended(operation, outcome);
-        });
+    // One that already holds blocks goes first, so that it lets go of them soon.
+    unfetched_.emplace(operation->fetched.size() == 0 ? unfetched_.end() : unfetched_.begin(),
+                       operation, std::move(order));
+    start_fetches();
+}
+
+/// Fetched blocks lie outside the cache's budget until they are used, so the node has few on their
+/// way. Each region may have one order, whose end starts its next.
+void batch_path::start_fetches() {
+    constexpr std::size_t most_fetches = 128;
+    while (!unfetched_.empty() && (fetches_ == 0 || store_.resources.fetches < most_fetches)) {
+        const delayed_ptr operation = std::move(unfetched_.front().first);
+        const auto wanted = std::make_shared<block_order>(std::move(unfetched_.front().second));
+        unfetched_.pop_front();
+        ++fetches_;
+        ++store_.resources.fetches;
+        environment_.run(
+            work_kind::lookup, [wanted] { wanted->fetch(); },
+            [this, operation, wanted](const result<done>& outcome) {
+                --fetches_;
+                --store_.resources.fetches;
+                operation->fetched.add(*wanted);
+                fetch_ended(operation, outcome);
+                start_fetches();
+            });
+    }
 }
 
 void batch_path::queue_write(const delayed_ptr& operation) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -59,6 +60,7 @@ private:
     bool is_throttled() const;
 
     void delay(const delayed_ptr& operation, block_order order);
+    void start_fetches();
     void queue_write(const delayed_ptr& operation);
     void fetch_ended(const delayed_ptr& operation, const result<done>& outcome);
     void retry_writes_after(std::chrono::microseconds delay);
@@ -74,6 +76,9 @@ private:
     std::size_t unfinished_ = 0;
     std::deque<batch> uncommitted_;
     std::deque<sequence> unsynced_; ///< The writes whose commit waits for the log.
+
+    std::list<std::pair<delayed_ptr, block_order>> unfetched_;
+    std::size_t fetches_ = 0; ///< Under way.
 
     std::vector<delayed_ptr> queued_writes_;
     absl::flat_hash_set<std::string_view> queued_rows_;

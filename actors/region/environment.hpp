@@ -27,6 +27,7 @@ struct region_resources {
 
     memory_meter memstore_bytes = 0;
     memory_meter nonce_bytes = 0;
+    std::atomic<std::size_t> fetches = 0; ///< Of blocks, under way for gets and writes.
     std::atomic<std::uint64_t> last_scanner = 0;
     std::atomic<bool> compaction_enabled = true;
     std::atomic<bool> log_is_full = false;

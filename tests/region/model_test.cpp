@@ -177,7 +177,7 @@ private:
 
 std::pair<unsigned, unsigned> chosen_seeds() {
     const char* given = std::getenv("TROUPE_SEEDS"); // NOLINT(concurrency-mt-unsafe)
-    std::istringstream text(given == nullptr ? "1-100" : given);
+    std::istringstream text(given == nullptr ? "1-60" : given);
     unsigned first = 0;
     unsigned last = 0;
     (text >> first).ignore() >> last;

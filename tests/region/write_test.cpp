@@ -252,4 +252,24 @@ BOOST_AUTO_TEST_CASE(a_batch_larger_than_the_memstores_is_slowed_and_not_refused
     BOOST_TEST(std::ranges::all_of(node.await(written), &result<outcome>::ok));
 }
 
+BOOST_AUTO_TEST_CASE(a_large_batch_of_cold_rows_fetches_few_blocks_at_a_time) {
+    fake_node node(one_family({{"BLOCKSIZE", "1024"}}), {.cache = 0});
+    fill(node, 2000);
+    node.flush();
+    batch_request asked;
+    for (int row = 1000; row < 3000; row += 2) {
+        asked.operations.emplace_back(make_get(std::to_string(row)));
+        asked.operations.emplace_back(make_append(std::to_string(row + 1), "f:q", "w"));
+    }
+    const auto served = node.send<batch_reply>("1000", std::move(asked));
+    std::size_t most = 0;
+    for (; !*served; node.step()) {
+        most = std::max<std::size_t>(most, node.store_holding("1000").resources.fetches);
+    }
+    BOOST_TEST(most == 128U);
+    BOOST_TEST(std::ranges::all_of(node.await(served), [](const result<outcome>& each) {
+        return each.value().cells.begin()->value.starts_with(std::string(100, 'v'));
+    }));
+}
+
 } // namespace troupe

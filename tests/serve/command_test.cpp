@@ -95,20 +95,17 @@ BOOST_AUTO_TEST_CASE(a_setting_in_the_file_takes_effect) {
     BOOST_TEST(contains(ended.output, "exceeds limit of 1024 bytes"), ended.output);
 }
 
-BOOST_AUTO_TEST_CASE(an_imported_file_is_still_there_after_a_kill) {
+BOOST_AUTO_TEST_CASE(the_file_that_the_readme_imports_is_still_there_after_a_kill) {
     server node;
-    const temporary_directory directory;
-    const std::string file = directory.path() + "/towns.csv";
-    std::ofstream(file) << "zip,town\n00725,Caguas\n10001,New York\n";
-    shell(node, "create 'towns', 'f'\n");
     const command_result imported =
-        run_troupe({"import", "towns", file, "--connect", node.address()});
-    BOOST_TEST(imported.status == 0, imported.output);
+        run_troupe({"import", "customers", TROUPE_EXAMPLE_FILE, "--connect", node.address()});
+    BOOST_TEST(contains(imported.output, "Loaded 3 rows (9 cells)"), imported.output);
 
     for (int round = 0; round < 2; ++round) {
-        const std::string output = shell(node, "get 'towns', '00725'\ncount 'towns'\n");
-        BOOST_TEST(contains(output, "value=Caguas"), output);
-        BOOST_TEST(contains(output, "2 row(s)"), output);
+        const std::string output =
+            shell(node, "get 'customers', '00725'; sum 'customers', 'f:orders'");
+        BOOST_TEST(contains(output, "value=Ada Lovelace"), output);
+        BOOST_TEST(contains(output, "SUM = 50"), output);
         BOOST_TEST(node.stop(SIGKILL).status == 128 + SIGKILL);
         node.start();
     }
