@@ -52,6 +52,7 @@ node_storage::node_storage(file_system& files, const node_settings& settings)
                 .memstore_limit = memory_shares(settings.memory).memstores,
                 .nonce_limit = memory_shares(settings.memory).nonces,
                 .scanner_lease = settings.scanner_lease,
+                .most_aggregates = static_cast<int>(8 * settings.loops),
                 // A scanner from before a restart must not be taken for a new one.
                 .last_scanner = static_cast<std::uint64_t>(raw(wall_clock())) << 20} {
     const commit_log::options log_options{.file_size = settings.log_file_size};

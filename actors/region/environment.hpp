@@ -24,10 +24,14 @@ struct region_resources {
     std::size_t memstore_limit = 0; ///< Of all memstores. Writes slow to a halt as it nears.
     std::size_t nonce_limit = 0;
     std::chrono::milliseconds scanner_lease{60'000};
+    /// At once. Each holds a block of every segment that it reads, outside the cache's budget.
+    int most_aggregates = 8;
 
     memory_meter memstore_bytes = 0;
     memory_meter nonce_bytes = 0;
     std::atomic<std::size_t> fetches = 0; ///< Of blocks, under way for gets and writes.
+    std::atomic<int> aggregates = 0;
+    std::atomic<int> waiting_aggregates = 0;
     std::atomic<std::uint64_t> last_scanner = 0;
     std::atomic<bool> compaction_enabled = true;
     std::atomic<bool> log_is_full = false;

@@ -77,6 +77,11 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
 }
 
 void scan_path::execute(const aggregate_request& request, callback<aggregate_totals> reply) {
+    region_resources& node = store_.resources;
+    if (node.aggregates >= node.most_aggregates && !closed_) {
+        wait_for_turn([this, request, reply = std::move(reply)] { execute(request, reply); });
+        return;
+    }
     result<scanner_ptr> opened =
         attempt([&] { return open({request.aggregate, &request.aggregate->scan}); });
     if (!opened.ok()) {
@@ -85,10 +90,24 @@ void scan_path::execute(const aggregate_request& request, callback<aggregate_tot
     }
     const auto sink = std::make_shared<aggregator>(*request.aggregate);
     opened.value()->rows.start_page(*sink);
+    ++node.aggregates;
     start({opened.value(), time_point::max(),
-           [sink, reply = std::move(reply)](const result<read_status>& status) {
+           [&node, sink, reply = std::move(reply)](const result<read_status>& status) {
+               --node.aggregates;
                reply(status.ok() ? result(sink->totals()) : status.error());
            }});
+}
+
+/// However many wait, the node looks for a free turn about as often.
+void scan_path::wait_for_turn(task again) {
+    constexpr std::chrono::microseconds period{50};
+    ++running_;
+    environment_.after(period * ++store_.resources.waiting_aggregates,
+                       [this, again = std::move(again)] {
+                           --store_.resources.waiting_aggregates;
+                           --running_;
+                           again();
+                       });
 }
 
 scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked) {

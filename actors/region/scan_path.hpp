@@ -52,6 +52,7 @@ private:
         callback<read_status> finish;
     };
 
+    void wait_for_turn(task again);
     scanner_ptr open(std::shared_ptr<const scan> asked);
     scanner_ptr find(scanner_id id);
     void start(reading read);

@@ -17,7 +17,9 @@ segment::segment(segment_id id, std::string path, std::unique_ptr<readable_file>
     shared_prefix_.assign(first.begin(), std::ranges::mismatch(first, index_.last_row).in1);
     index_.blocks.shrink_to_fit();
     prefixes_.reserve(index_.blocks.size());
-    index_bytes_ = index_.rows.words().size() * sizeof(std::uint64_t);
+    constexpr std::size_t shelf_file_and_references = 1280;
+    index_bytes_ = sizeof *this + shelf_file_and_references;
+    index_bytes_ += index_.rows.words().size() * sizeof(std::uint64_t);
     for (const block_entry& entry : index_.blocks) {
         prefixes_.push_back(key_prefix(entry.first_row, shared_prefix_.size()));
         constexpr std::size_t place_and_prefix = 32;

@@ -86,4 +86,21 @@ BOOST_AUTO_TEST_CASE(an_aggregate_reads_text_as_numbers_and_counts_what_is_not_o
     BOOST_TEST(totals.sum == 9007199254740997.5L);
 }
 
+BOOST_AUTO_TEST_CASE(aggregates_beyond_the_nodes_share_wait_their_turn) {
+    fake_node node(one_family(), {.cache = 0});
+    fill(node, 10);
+    node.flush();
+    const aggregate_request request{.aggregate = std::make_shared<aggregate>()};
+    std::vector<fake_node::answer<aggregate_totals>> answers(30);
+    for (auto& each : answers) {
+        each = node.send<aggregate_totals>("1000", request);
+    }
+    const region_resources& resources = node.store_holding("1000").resources;
+    BOOST_TEST(resources.aggregates == resources.most_aggregates);
+    for (const auto& each : answers) {
+        BOOST_TEST(node.await(each).rows == 10U);
+    }
+    BOOST_TEST(resources.aggregates == 0);
+}
+
 } // namespace troupe
