@@ -88,16 +88,20 @@ void write_planner::reset() {
     found_.clear();
     values_.clear();
     answer_.clear();
+    checked_stamp_ = {};
 }
 
 bool write_planner::holds(const condition& test) {
     store_.check_row(test.row);
-    if (test.filter) {
-        return !look_up(test.row, query{.time = test.time, .filter = test.filter}).empty();
-    }
     const cell_span found =
-        look_up(test.row, {.family = test.family, .qualifier = test.qualifier}, 1, test.time);
-    return troupe::holds(test, found.empty() ? std::nullopt : std::optional(found.begin()->value));
+        test.filter
+            ? look_up(test.row, query{.time = test.time, .filter = test.filter})
+            : look_up(test.row, {.family = test.family, .qualifier = test.qualifier}, 1, test.time);
+    if (found.empty()) {
+        return !test.filter && troupe::holds(test, std::nullopt);
+    }
+    checked_stamp_ = std::max(checked_stamp_, found.begin()->stamp);
+    return test.filter || troupe::holds(test, found.begin()->value);
 }
 
 void write_planner::stage(const mutation& change) {
@@ -123,13 +127,21 @@ void write_planner::stage(const mutation& change) {
             refuse(change.row, "mixes puts and deletes in one mutation");
         }
         if (change.kind == mutation_kind::put) {
-            stage_cell(change.row, *family, given);
+            stage_put(change.row, *family, given);
         } else if (removes) {
             stage_marker(change.row, *family, given);
         } else {
             stage_delta(change, *family, given);
         }
     }
+}
+
+void write_planner::stage_put(std::string_view row, const family_schema& family, cell put) {
+    // The cell that a condition read must not eclipse the put, even if it is ahead of the clock.
+    if (put.stamp == latest_stamp && checked_stamp_ > store_.clock.now()) {
+        put.stamp = checked_stamp_;
+    }
+    stage_cell(row, family, put);
 }
 
 void write_planner::stage_delta(const mutation& change, const family_schema& family, cell delta) {

@@ -56,6 +56,7 @@ private:
 
     bool holds(const condition& test);
     void stage(const mutation& change);
+    void stage_put(std::string_view row, const family_schema& family, cell put);
     void stage_delta(const mutation& change, const family_schema& family, cell delta);
     void stage_marker(std::string_view row, const family_schema& family, cell marker);
     void stage_cell(std::string_view row, const family_schema& family, const cell& added,
@@ -80,6 +81,7 @@ private:
     run_builder run_;
     std::string body_;
     cell_list answer_;
+    stamp checked_stamp_{}; ///< The latest that a condition read.
 };
 
 } // namespace troupe

@@ -44,7 +44,10 @@ std::optional<cell> retention::keep(const cell& candidate) {
                      .type = cell_type::burial,
                      .sequence = candidate.sequence});
     }
-    const masking masked = column_deleted_ ? masking::rest_of_column : deletes_.check(candidate);
+    // HBase looks at the family's markers first, which decides whether later markers are kept.
+    const masking masked = column_deleted_ && !deletes_.masks_family_version(candidate.stamp)
+                               ? masking::rest_of_column
+                               : deletes_.check(candidate);
     column_closed_ = masked == masking::rest_of_column;
     return masked == masking::none && keeps_version(candidate) ? std::optional(candidate)
                                                                : std::nullopt;
@@ -64,6 +67,9 @@ bool retention::keeps_marker(const cell& marker) {
     if (purge_ && (!keeps_deleted || marker.stamp < earliest_put_)) {
         return false;
     }
+    // Once the column has more than its minimum, nothing expired is kept for the marker to mask.
+    column_closed_ |=
+        purge_ && marker.stamp < oldest_unexpired_ && versions_ > settings_.min_versions;
     // A family's marker bears on other columns, whatever has become of this one.
     const bool of_family =
         marker.type == cell_type::delete_family || marker.type == cell_type::delete_family_version;

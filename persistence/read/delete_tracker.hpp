@@ -66,6 +66,10 @@ public:
         buried_before_ = std::max(buried_before_, limit);
     }
 
+    bool masks_family_version(stamp version) const {
+        return std::ranges::binary_search(family_versions_, version, std::greater());
+    }
+
     masking check(const cell& put) {
         if (by_sequence_) {
             if (by_sequence_->column_is_full()) {
@@ -79,7 +83,7 @@ public:
             return masking::rest_of_column;
         }
         const bool masked = put.stamp == version_stamp_ || put.sequence < buried_before_ ||
-                            std::ranges::binary_search(family_versions_, put.stamp, std::greater());
+                            masks_family_version(put.stamp);
         return masked ? masking::this_cell : masking::none;
     }
 

@@ -109,6 +109,11 @@ BOOST_AUTO_TEST_CASE(while_sees_the_cells_of_a_row_whose_key_another_member_reje
     BOOST_TEST(table.scan("WHILE ValueFilter(!=, 'binary:2') AND PrefixFilter('b')").empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_column_count_ends_the_scan_of_the_families_that_pass_it) {
+    const filtered_table wide("a f:a=1 f:b=2 | b f:a=3 g:a=4 | c g:a=5 g:b=6 | d g:a=7");
+    BOOST_TEST(wide.scan("ColumnCountGetFilter(1)") == "a f:a=1 | b g:a=4 | c g:a=5");
+}
+
 BOOST_AUTO_TEST_CASE(an_empty_list_passes_everything) {
     BOOST_TEST(table.keys({all_of{}}) == "a1 a2 b1");
     BOOST_TEST(table.keys({any_of{}}) == "a1 a2 b1");

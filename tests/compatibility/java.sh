@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced by the scripts of this folder: HBase's jars from Maven, and how to run Java with them.
+
+here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/troupe
+
+java_options=("-Dlog4j.configuration=file:$here/log4j.properties" -XX:+UseSerialGC
+    -XX:TieredStopAtLevel=1 -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true
+    --add-exports java.base/jdk.internal.misc=ALL-UNNAMED)
+for package in java.io java.lang java.lang.reflect java.net java.nio java.util \
+    java.util.concurrent jdk.internal.ref sun.nio.ch; do
+    java_options+=(--add-opens "java.base/$package=ALL-UNNAMED")
+done
+
+# jars ARTIFACT VERSION: prints a class path, which it fetches the first time.
+jars() {
+    local folder=$cache/$1-$2
+    if [[ ! -e $folder/complete ]]; then
+        echo "fetching $1 $2 into $folder" >&2
+        mkdir -p "$folder"
+        cp "$here/pom.xml" "$folder/"
+        mvn --batch-mode --quiet --file "$folder/pom.xml" "-Dhbase.artifact=$1" \
+            "-Dhbase.version=$2" "-DoutputDirectory=$folder" dependency:copy-dependencies >&2 ||
+            return
+        touch "$folder/complete"
+    fi
+    echo "$folder/*"
+}
+
+# The HBase that is the specification. Its server brings its client with it.
+reference_version=2.6.1-hadoop3
+
+reference_jars() {
+    jars hbase-server "$reference_version"
+}
+
+# await_line PID FILE PATTERN: waits until the process has written a matching line to the file.
+await_line() {
+    local deadline=$((SECONDS + 300))
+    until grep -qs "$3" "$2"; do
+        if ! kill -0 "$1" 2>/dev/null || ((SECONDS > deadline)); then
+            tail -n 20 "$2" >&2
+            return 1
+        fi
+        sleep 0.1
+    done
+}

@@ -1,0 +1,21 @@
+<!-- Fetches one artifact of HBase with all that it needs. java.sh names the artifact. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>troupe</groupId>
+  <artifactId>compatibility</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>${hbase.artifact}</artifactId>
+      <version>${hbase.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>jdk.tools</groupId>
+          <artifactId>jdk.tools</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+</project>
