@@ -1,3 +1,2 @@
-troupe_test()
-target_compile_features(test_layout PRIVATE cxx_std_20)
+troupe_test(troupe_model)
 target_compile_definitions(test_layout PRIVATE TROUPE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

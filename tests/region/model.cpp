@@ -35,10 +35,10 @@ std::optional<found_cells> model::apply(const write& asked, stamp now) {
             given.stamp = std::min(given.stamp, now);
             std::string value(given.value);
             if (change.kind != mutation_kind::put) {
-                const std::string old = newest(change.row, given, now);
+                std::string old = newest(change.row, given, now);
                 value =
                     change.kind == mutation_kind::append
-                        ? old + value
+                        ? old.append(value)
                         : encode_counter(decode_counter(old).value_or(0) + *decode_counter(value));
                 answer.push_back({change.row, std::string(given.family),
                                   std::string(given.qualifier), now, value});
@@ -104,9 +104,12 @@ void model::read(const std::string& row, const family_schema& schema, const fami
         std::uint32_t taken = 0;
         for (const auto& [at, value] : versions) {
             const bool expired = raw(now) - raw(at) > schema.settings.time_to_live.count();
-            if (!expired && time.contains(at) && ++taken <= asked.versions &&
-                ++place > asked.family_offset &&
-                place - asked.family_offset <= asked.family_limit) {
+            if (expired || !time.contains(at) || taken == asked.versions) {
+                continue;
+            }
+            ++taken;
+            ++place;
+            if (place > asked.family_offset && place - asked.family_offset <= asked.family_limit) {
                 to.push_back({row, schema.name, qualifier, at, value});
             }
         }
