@@ -1,10 +1,12 @@
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.*;
 import org.apache.hadoop.hbase.filter.ParseFilter;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -13,25 +15,30 @@ import org.apache.hadoop.hbase.util.Bytes;
  * ClientCheck SETTING=VALUE...: a table's life, in calls that every version of the Java client
  * has. Those that differ are in a class Version, of which legacy/ and modern/ each hold one.
  */
-public final class ClientCheck {
+public class ClientCheck {
     static final TableName TABLE = TableName.valueOf("client_check");
     static final byte[] FAMILY = Bytes.toBytes("f");
     static final byte[] TEXT = Bytes.toBytes("text");
     static final byte[] COUNT = Bytes.toBytes("count");
     static final int ROWS = 1000;
+    static final String ADVERTISED = "localhost";
 
     public static void main(String[] arguments) {
         System.setProperty("java.version", Version.JAVA_VERSION);
+        // The 2.6 client prints even the exceptions that it recovers from.
+        System.setErr(new PrintStream(OutputStream.nullOutputStream()));
         Configuration settings = HBaseConfiguration.create();
         settings.setInt("hbase.client.retries.number", 5);
         for (String setting : arguments) {
             settings.set(setting.split("=")[0], setting.split("=")[1]);
         }
         try (Connection connection = ConnectionFactory.createConnection(settings);
-                Admin admin = connection.getAdmin()) {
+             Admin admin = connection.getAdmin()) {
             Version.createTable(admin, new byte[][] {row(ROWS / 2)});
             try {
                 useTable(connection, admin);
+                useBatches(connection.getTable(TABLE));
+                useStaleLocations(settings, connection.getTable(TABLE));
                 Version.useOwnCalls(settings, connection.getTable(TABLE));
             } finally {
                 admin.disableTable(TABLE);
@@ -39,7 +46,7 @@ public final class ClientCheck {
             }
             expectGone(connection, admin);
         } catch (Throwable failure) {
-            failure.printStackTrace();
+            failure.printStackTrace(System.out);
             System.exit(1);
         }
         System.exit(0);
@@ -63,9 +70,36 @@ public final class ClientCheck {
         }
     }
 
+    /** The exception may be a cause, or be named in a batch's summary. */
+    static void expectFailure(String exception, Callable<?> call) {
+        try {
+            call.call();
+        } catch (Exception failure) {
+            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+                if (cause.toString().contains(exception)) {
+                    return;
+                }
+            }
+            throw new AssertionError("expected " + exception, failure);
+        }
+        throw new AssertionError("expected " + exception);
+    }
+
+    /** Through a connection of its own, so that all others keep the locations that they know. */
+    static void split(Configuration settings, TableName name, int number) throws Exception {
+        try (Connection connection = ConnectionFactory.createConnection(settings)) {
+            RegionLocator locator = connection.getRegionLocator(name);
+            int before = locator.getStartKeys().length;
+            connection.getAdmin().split(name, row(number));
+            expect(locator.getStartKeys().length, before + 1);
+        }
+    }
+
     private static void useTable(Connection connection, Admin admin) throws Exception {
         expect(List.of(admin.listTableNames()), List.of(TABLE));
         expect(connection.getRegionLocator(TABLE).getAllRegionLocations().size(), 2);
+        expect(connection.getRegionLocator(TABLE).getRegionLocation(row(7)).getHostname(),
+               ADVERTISED);
         try (BufferedMutator loader = connection.getBufferedMutator(TABLE)) {
             for (int number = 0; number < ROWS; number++) {
                 loader.mutate(put(number, "v" + number));
@@ -78,7 +112,7 @@ public final class ClientCheck {
         expect(text(table.get(List.of(new Get(row(1)), new Get(row(999))))[1]), "v999");
         expect(scan(table, new Scan().setCaching(64)).size(), ROWS);
         Scan filtered = new Scan().setFilter(
-                new ParseFilter().parseFilterString("ValueFilter(=, 'regexstring:^v(3|[49]99)$')"));
+            new ParseFilter().parseFilterString("ValueFilter(=, 'regexstring:^v(3|[49]99)$')"));
         expect(scan(table, new Scan(filtered)), List.of("v3", "v499", "v999"));
         expect(scan(table, filtered.setReversed(true)), List.of("v999", "v499", "v3"));
 
@@ -93,6 +127,38 @@ public final class ClientCheck {
         expect(table.exists(new Get(row(1))), false);
     }
 
+    private static void useBatches(Table table) throws Exception {
+        Object[] results = new Object[4];
+        table.batch(List.of(put(1, "again"), new Get(row(900)),
+                            new Increment(row(901)).addColumn(FAMILY, COUNT, 7),
+                            new Delete(row(902))),
+                    results);
+        expect(text((Result)results[1]), "v900");
+        expect(Bytes.toLong(((Result)results[2]).getValue(FAMILY, COUNT)), 7L);
+        expect(table.exists(new Get(row(902))), false);
+
+        Put misplaced = new Put(row(902)).addColumn(Bytes.toBytes("missing"), TEXT, TEXT);
+        expectFailure("NoSuchColumnFamilyException", () -> {
+            table.put(List.of(misplaced, put(902, "v902")));
+            return null;
+        });
+        expect(text(table.get(new Get(row(902)))), "v902");
+        expectFailure("NoSuchColumnFamilyException",
+                      () -> table.get(new Get(row(7)).addFamily(Bytes.toBytes("missing"))));
+    }
+
+    private static void useStaleLocations(Configuration settings, Table table) throws Exception {
+        split(settings, TABLE, 750);
+        table.put(List.of(put(700, "left"), put(800, "right")));
+        expect(text(table.get(new Get(row(800)))), "right");
+
+        try (ResultScanner scanner = table.getScanner(new Scan().setCaching(10))) {
+            expect(scanner.next(15).length, 15);
+            split(settings, TABLE, 250);
+            expect(scanner.next(ROWS).length, ROWS - 15);
+        }
+    }
+
     private static List<String> scan(Table table, Scan scan) throws Exception {
         List<String> texts = new ArrayList<>();
         try (ResultScanner scanner = table.getScanner(scan)) {
@@ -103,11 +169,7 @@ public final class ClientCheck {
 
     private static void expectGone(Connection connection, Admin admin) throws Exception {
         expect(admin.tableExists(TABLE), false);
-        try {
-            connection.getTable(TABLE).get(new Get(row(7)));
-        } catch (TableNotFoundException expected) {
-            return;
-        }
-        throw new AssertionError("a dropped table answered");
+        expectFailure("TableNotFoundException",
+                      () -> connection.getTable(TABLE).get(new Get(row(7))));
     }
 }
