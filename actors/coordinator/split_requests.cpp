@@ -141,9 +141,13 @@ table_change plan_merge(coordination& shared, const std::vector<region_id>& regi
         refuse_merge("they are not adjacent; name those between them too");
     }
 
-    const region_descriptor merged =
+    region_descriptor merged =
         shared.new_region({table->regions[first].range.start, table->regions[last].range.end},
                           shared.new_region_stamp());
+    for (const std::size_t position : positions) {
+        const region_descriptor& parent = table->regions[position];
+        merged.merged_from.push_back({parent.range.start, parent.created});
+    }
     table_change change{table->schema->name, *table, {{merged.id, merged.range, regions}}};
     auto& all = change.next->regions;
     all[first] = merged;

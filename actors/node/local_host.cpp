@@ -251,6 +251,12 @@ void local_host::status(callback<node_status> reply) {
         report.regions.push_back({id, gauges.memstore_bytes, gauges.stored_bytes, gauges.segments,
                                   gauges.reads, gauges.writes, gauges.compacting,
                                   held ? held->last_major_compaction : stamp{}});
+        if (held) {
+            for (const segment_reference& reference : held->references) {
+                report.regions.back().files.push_back(
+                    {reference.family, segment_file_name(reference.segment)});
+            }
+        }
     }
     deliver_on(loop_, std::move(reply))(std::move(report));
 }

@@ -19,12 +19,12 @@ std::string column_name(const cell& of) {
     return quote(fmt::format("{}:{}", of.family, of.qualifier));
 }
 
-[[noreturn]] void refuse_large(std::string_view row, const cell& large, std::size_t limit) {
+[[noreturn]] void refuse_large(std::string_view row, const cell& large, std::size_t size,
+                               std::size_t limit, std::string_view setting) {
     throw error(error_code::too_large,
                 fmt::format("Cell with size {} exceeds limit of {} bytes, in column {} of row {}; "
-                            "store less, or raise max_cell_size",
-                            large.qualifier.size() + large.value.size(), limit, column_name(large),
-                            quote(row)));
+                            "store less, or raise {}",
+                            size, limit, column_name(large), quote(row), setting));
 }
 
 std::int64_t counter_in(std::string_view row, const cell& holder) {
@@ -35,6 +35,24 @@ std::int64_t counter_in(std::string_view row, const cell& holder) {
                 fmt::format("Field is not a long, it's {} bytes wide: a counter is 8 bytes, and "
                             "column {} of row {} is not",
                             holder.value.size(), column_name(holder), quote(row)));
+}
+
+void check_size(std::string_view row, const cell& added, const table_settings& table,
+                const request_limits& node) {
+    std::size_t size = added.qualifier.size() + added.value.size();
+    std::size_t limit = node.max_cell_size;
+    if (table.max_cell_size) {
+        constexpr std::size_t lengths_stamp_and_type = 24;
+        size += row.size() + added.family.size() + lengths_stamp_and_type;
+        // However appends grow a cell, it must still fit in a reply.
+        limit = std::min(*table.max_cell_size == 0 ? unlimited : *table.max_cell_size,
+                         node.max_request_size);
+    }
+    if (size > limit) {
+        refuse_large(row, added, size, limit,
+                     table.max_cell_size ? "the table's hbase.server.keyvalue.maxsize"
+                                         : "max_cell_size");
+    }
 }
 
 std::uint64_t hash_cell(std::string_view row, family_id family, std::string_view qualifier) {
@@ -200,10 +218,7 @@ void write_planner::stage_cell(std::string_view row, const family_schema& family
     if (raw(added.stamp) < 0 || added.time_to_live.count() < 0) {
         refuse(row, "has a negative timestamp or time to live");
     }
-    if (const std::size_t limit = store_.resources.limits.max_cell_size;
-        added.qualifier.size() + added.value.size() > limit) {
-        refuse_large(row, added, limit);
-    }
+    check_size(row, added, store_.schema().settings, store_.resources.limits);
     // Field by field: a copy of the whole, just after it was unpacked, stalls the processor.
     staged_cell& staged = staged_.emplace_back();
     staged.row = row;

@@ -22,7 +22,7 @@ std::optional<compaction_choice> choose_compaction(const family_view& family, st
     }
 
     // The oldest segment that the newer ones together match in size, and all of those.
-    const std::size_t fewest = quiet ? 3 : 10;
+    const std::size_t fewest = std::max(settings.fewest_to_compact, quiet ? 2U : 10U);
     constexpr std::uint64_t always_worth_merging = 1 << 20;
     std::size_t first = segments.size();
     std::uint64_t newer = 0;

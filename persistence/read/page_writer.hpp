@@ -81,7 +81,7 @@ private:
     /// What HBase's heap holds for a cell besides its qualifier and value.
     static std::uint64_t overhead(std::string_view row, std::string_view family) {
         constexpr std::uint64_t key_value_fields = 20;
-        constexpr std::uint64_t java_object = 48;
+        constexpr std::uint64_t java_object = 32;
         return row.size() + family.size() + key_value_fields + java_object;
     }
 

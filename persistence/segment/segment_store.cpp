@@ -13,10 +13,6 @@ namespace {
 
 constexpr const char* folder = "segments";
 
-std::string name_of(segment_id id) {
-    return fmt::format("{}/{:08}.segment", folder, raw(id));
-}
-
 void add_references(const holding& held, std::set<segment_id>& to) {
     for (const segment_reference& reference : held.references) {
         to.insert(reference.segment);
@@ -24,6 +20,10 @@ void add_references(const holding& held, std::set<segment_id>& to) {
 }
 
 } // namespace
+
+std::string segment_file_name(segment_id id) {
+    return fmt::format("{}/{:08}.segment", folder, raw(id));
+}
 
 segment_store::segment_store(file_system& files, std::size_t cache_capacity)
     : files_(files), cache_(cache_capacity), manifest_(files) {
@@ -33,7 +33,7 @@ segment_store::segment_store(file_system& files, std::size_t cache_capacity)
     }
     last_id_ = referenced.empty() ? 0 : raw(*referenced.rbegin());
     std::set<std::string> names;
-    std::ranges::transform(referenced, std::inserter(names, names.end()), name_of);
+    std::ranges::transform(referenced, std::inserter(names, names.end()), segment_file_name);
 
     for (const std::string& name : names) {
         if (!files_.exists(name)) {
@@ -53,7 +53,7 @@ std::shared_ptr<const segment> segment_store::open(segment_id id, const family_s
     if (const std::lock_guard guard(mutex_); open_.contains(id)) {
         return open_[id];
     }
-    const std::string name = name_of(id);
+    const std::string name = segment_file_name(id);
     const std::string path = files_.path_of(name);
     auto file = files_.open(name);
     segment_index index = segment_index::read(*file, path);
@@ -67,7 +67,8 @@ std::shared_ptr<const segment> segment_store::open(segment_id id, const family_s
 std::unique_ptr<segment_writer> segment_store::create(const family_settings& settings,
                                                       bool displace) {
     const segment_id id{++last_id_};
-    return std::make_unique<segment_writer>(files_, id, name_of(id), settings, cache_, displace);
+    return std::make_unique<segment_writer>(files_, id, segment_file_name(id), settings, cache_,
+                                            displace);
 }
 
 void segment_store::commit(const std::vector<std::shared_ptr<const segment>>& written,
@@ -124,7 +125,7 @@ void segment_store::collect_garbage() {
     }
     for (auto& [id, last] : unused) {
         last.reset();
-        files_.remove(name_of(id));
+        files_.remove(segment_file_name(id));
     }
 }
 

@@ -14,6 +14,9 @@
 
 namespace troupe {
 
+/// Within the data directory.
+std::string segment_file_name(segment_id id);
+
 class segment_store {
 public:
     /// Removes the files that the manifest does not name. Throws `error` if one that it names is

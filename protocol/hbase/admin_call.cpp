@@ -69,12 +69,14 @@ void skip_for_system_region(admin_plan& plan, const named_region& region) {
     }
 }
 
-void check_family(const table_entry& table, std::string_view family) {
-    if (table.schema->find_family(family) == nullptr) {
+const family_schema& family_named(const table_entry& table, std::string_view family) {
+    const family_schema* found = table.schema->find_family(family);
+    if (found == nullptr) {
         throw error(error_code::family_not_found,
                     fmt::format("table {} has no family {}", quote(table.schema->name.text()),
                                 quote(family)));
     }
+    return *found;
 }
 
 } // namespace troupe::hbase

@@ -51,7 +51,7 @@ inline std::uint64_t number_in(const admin_call& call) {
 }
 
 /// Throws `error` (family_not_found).
-void check_family(const table_entry& table, std::string_view family);
+const family_schema& family_named(const table_entry& table, std::string_view family);
 
 admin_plan plan_table_flush(const named_table& table, std::span<const std::string> families);
 

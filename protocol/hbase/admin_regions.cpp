@@ -1,6 +1,7 @@
 // The calls on regions, of the master and of the region server, and the metrics of both.
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "protocol/hbase/admin_methods.hpp"
 #include "protocol/hbase/read_requests.hpp"
@@ -80,13 +81,16 @@ admin_plan merge_pair(const admin_call& call) {
 
 admin_plan truncate_region(const admin_call& call) {
     const named_region& region = described_region(call, subject<pb::RegionInfo>(call));
-    return as_procedure(call, 2, admin::truncate_region{changeable(region)});
+    if (is_system_region(region.descriptor->id)) {
+        throw error(error_code::constraint_violated, "Can't truncate region in catalog tables");
+    }
+    return as_procedure(call, 2, admin::truncate_region{region.descriptor->id});
 }
 
 admin_plan flush_region(const admin_call& call) {
     const named_region& region = call.names->open_region(region_name_in(call));
     if (const auto request = parse_message<pb::FlushRegion>(call.message); request.has_family()) {
-        check_family(*region.table, request.family());
+        family_named(*region.table, request.family());
     }
     admin_plan plan = awaited(admin::flush{selection(region)});
     plan.respond = [](const admin_outcome&) {
@@ -136,17 +140,18 @@ class region_statuses {
 public:
     explicit region_statuses(const node_status& node) {
         for (const region_status& region : node.regions) {
-            by_id_.emplace(region.id, region);
+            by_id_.emplace(region.id, &region);
         }
     }
 
-    region_status of(const named_region& region) const {
+    const region_status& of(const named_region& region) const {
+        static const region_status empty;
         const auto found = by_id_.find(region.descriptor->id);
-        return found == by_id_.end() ? region_status{} : found->second;
+        return found == by_id_.end() ? empty : *found->second;
     }
 
 private:
-    std::map<region_id, region_status> by_id_;
+    std::map<region_id, const region_status*> by_id_;
 };
 
 std::uint32_t compaction_state(const region_status& status) {
@@ -213,6 +218,26 @@ admin_plan region_details(const admin_call& call) {
     });
 }
 
+/// Of the families named, or of all.
+admin_plan store_files(const admin_call& call) {
+    const named_region* region = &call.names->open_region(region_name_in(call));
+    const auto request = parse_message<pb::ListFiles>(call.message);
+    std::set<family_id> wanted;
+    for (const std::string& family : request.families()) {
+        wanted.insert(family_named(*region->table, family).id);
+    }
+    return from_status([names = call.names, region, wanted](const node_status& node) {
+        const region_statuses statuses(node);
+        pb::Items response;
+        for (const stored_file& file : statuses.of(*region).files) {
+            if (wanted.empty() || wanted.contains(file.family)) {
+                response.add_item(file.name);
+            }
+        }
+        return response.SerializeAsString();
+    });
+}
+
 /// The oldest among the regions that have had one, or zero.
 admin_plan last_major_compaction(const admin_call& call, std::span<const named_region> regions) {
     return from_status([names = call.names, regions](const node_status& node) {
@@ -248,7 +273,7 @@ void add_live_server(const directory& names, const node_status& node, pb::Cluste
     load.set_report_end(raw(wall_clock()));
     const region_statuses statuses(node);
     for (const named_region* region : open_regions(names, nullptr)) {
-        const region_status status = statuses.of(*region);
+        const region_status& status = statuses.of(*region);
         *load.add_regions() = region_load(*region, status);
         load.set_total_requests(load.total_requests() + status.reads + status.writes);
     }
@@ -326,6 +351,7 @@ constexpr auto methods = std::to_array<admin_method>({
     {region_server_service, "CompactRegion", compact_region},
     {region_server_service, "GetOnlineRegion", online_regions},
     {region_server_service, "GetRegionInfo", region_details},
+    {region_server_service, "GetStoreFile", store_files},
     {region_server_service, "GetRegionLoad", region_loads},
 });
 

@@ -1,4 +1,5 @@
 // The master's calls on tables, families and namespaces.
+#include <algorithm>
 #include <array>
 
 #include "protocol/hbase/admin_methods.hpp"
@@ -79,7 +80,12 @@ const attribute_map& namespace_properties(const admin_call& call, std::string_vi
     return found->second;
 }
 
-/// Of one namespace, or of all if `name_space` is empty.
+std::string full_name(const named_table* table) {
+    const table_name& name = table->entry->schema->name;
+    return name.name_space + ":" + name.qualifier;
+}
+
+/// Of one namespace, or of all if `name_space` is empty, in the order of their full names.
 table_list tables_in(const admin_call& call, std::string_view name_space, bool include_system) {
     if (!name_space.empty()) {
         namespace_properties(call, name_space);
@@ -91,14 +97,14 @@ table_list tables_in(const admin_call& call, std::string_view name_space, bool i
             tables.push_back(table.get());
         }
     }
+    std::ranges::sort(tables, {}, full_name);
     return tables;
 }
 
 void keep_matching(const admin_call& call, const std::string& pattern, table_list& tables) {
     const auto matches = call.compile_pattern(pattern);
     std::erase_if(tables, [&matches](const named_table* table) {
-        const table_name& name = table->entry->schema->name;
-        return !matches(table->name) && !matches(name.name_space + ":" + name.qualifier);
+        return !matches(table->name) && !matches(full_name(table));
     });
 }
 
@@ -218,7 +224,7 @@ std::span<const admin_method> table_methods() {
 
 admin_plan plan_table_flush(const named_table& table, std::span<const std::string> families) {
     for (const std::string& family : families) {
-        check_family(*table.entry, family);
+        family_named(*table.entry, family);
     }
     admin_plan plan = awaited(admin::flush{{table.entry->schema->name}});
     skip_for_system_region(plan, table.regions.front());

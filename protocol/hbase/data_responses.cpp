@@ -208,7 +208,7 @@ void response_writer::write_scan(std::string& output, call_id id, const scan_pag
     response.write(output, id, [&](pbf_writer& out) {
         response.add_rows(out, page.rows);
         out.add_uint64(2, answer.scanner);
-        out.add_bool(3, answer.more_results);
+        out.add_bool(3, page.progress != scan_progress::scan_ended);
         out.add_uint64(4, answer.lease.count());
         out.add_bool(8, page.progress == scan_progress::more);
         if (page.out_of_time && page.progress == scan_progress::more) {

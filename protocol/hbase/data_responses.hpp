@@ -46,7 +46,6 @@ struct region_answers {
 struct scan_answer {
     std::uint64_t scanner = 0;
     std::chrono::milliseconds lease{0};
-    bool more_results = true; ///< False tells the client not to go on in the next region either.
     bool wants_cursor = false;
     bool wants_metrics = false;
 };

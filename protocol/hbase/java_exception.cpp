@@ -1,5 +1,6 @@
 #include "protocol/hbase/java_exception.hpp"
 
+#include <fmt/core.h>
 #include <protozero/pbf_writer.hpp>
 
 namespace troupe::hbase {
@@ -56,13 +57,28 @@ exception_class class_of(error_code code) {
     }
 }
 
+/// HBase's shell takes a name out of two messages, to put it into a sentence of its own.
+std::string message_of(const error& failure) {
+    const std::string_view message = failure.what();
+    const std::size_t start = message.find('\'') + 1;
+    const std::string_view name = message.substr(start, message.find('\'', start) - start);
+    switch (failure.code()) {
+    case error_code::namespace_not_found:
+        return fmt::format("NamespaceNotFoundException: {}\n{}", name, message);
+    case error_code::table_not_disabled:
+        return std::string(name);
+    default:
+        return std::string(message);
+    }
+}
+
 } // namespace
 
 java_exception::java_exception(exception_class kind, std::string_view message)
     : std::runtime_error(std::string(message)), kind_(kind) {}
 
 java_exception::java_exception(const error& failure)
-    : java_exception(class_of(failure.code()), failure.what()) {}
+    : java_exception(class_of(failure.code()), message_of(failure)) {}
 
 std::string java_exception::class_name() const {
     return "org.apache.hadoop.hbase." + std::string(kind_.name);

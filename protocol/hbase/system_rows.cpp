@@ -37,7 +37,22 @@ cell_list region_cells(const named_region& region, const server_name& server) {
     const auto add = [&cells](std::string_view qualifier, std::string_view value) {
         cells.add({"info", qualifier, value, stamp{0}});
     };
-    add("regioninfo", std::string(protobuf_magic) + to_message(region).SerializeAsString());
+    const auto stored = [](const pb::RegionInfo& info) {
+        return std::string(protobuf_magic) + info.SerializeAsString();
+    };
+    const pb::RegionInfo own = to_message(region);
+    // Their columns are numbered in four digits.
+    const auto& parents = region.descriptor->merged_from;
+    for (std::size_t number = 0; number < std::min<std::size_t>(parents.size(), 10'000); ++number) {
+        pb::RegionInfo parent = own;
+        parent.set_created(raw(parents[number].created));
+        parent.set_start_key(parents[number].start);
+        if (number + 1 < parents.size()) {
+            parent.set_end_key(parents[number + 1].start);
+        }
+        add(fmt::format("merge{:04}", number), stored(parent));
+    }
+    add("regioninfo", stored(own));
     add("seqnumDuringOpen", encode_counter(raw(region.descriptor->epoch)));
     add("server", fmt::format("{}:{}", server.host, server.port));
     add("serverstartcode", encode_counter(raw(server.started)));

@@ -228,6 +228,18 @@ condition decode_condition(std::string_view message) {
     return decoded;
 }
 
+/// Only the multi-row endpoint may test one row and change another.
+void add_own_row_condition(std::string_view message, write& to) {
+    const condition& test = to.conditions.emplace_back(decode_condition(message));
+    for (const mutation& change : to.mutations) {
+        if (change.row != test.row) {
+            throw error(error_code::invalid_argument,
+                        fmt::format("a check of the row {} cannot guard a change of the row {}",
+                                    quote(test.row), quote(change.row)));
+        }
+    }
+}
+
 class multi_decoder {
 public:
     multi_decoder(std::string_view message, std::string_view cell_block, get_decoder& gets)
@@ -320,7 +332,7 @@ private:
                 add_mutation(fields, nonce_group_, joined);
             }
             if (!condition.empty()) {
-                joined.write.conditions.push_back(decode_condition(condition));
+                add_own_row_condition(condition, joined.write);
             }
             return {.answer = joined.answer, .request = operation(std::move(joined.write))};
         } catch (const error& failure) {
@@ -343,7 +355,7 @@ mutate_call decode_mutate_call(std::string_view message, std::string_view cell_b
     add_mutation(read_mutation(find_bytes(message, 2), block), find_number(message, 4),
                  decoded.request);
     if (const std::string_view condition = find_bytes(message, 3); !condition.empty()) {
-        decoded.request.write.conditions.push_back(decode_condition(condition));
+        add_own_row_condition(condition, decoded.request.write);
     }
     return decoded;
 }

@@ -14,6 +14,11 @@
 
 namespace troupe {
 
+struct stored_file {
+    family_id family{};
+    std::string name; ///< Within the data directory.
+};
+
 struct region_status {
     region_id id{};
     std::uint64_t memstore_bytes = 0;
@@ -23,6 +28,7 @@ struct region_status {
     std::uint64_t writes = 0;
     bool compacting = false;
     stamp last_major_compaction{};
+    std::vector<stored_file> files;
 };
 
 struct node_status {

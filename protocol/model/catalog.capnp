@@ -30,6 +30,7 @@ struct Region {
   created @2 :Int64;
   epoch @3 :UInt64;
   assigned @4 :Bool;
+  mergedFrom @5 :List(Region);  # Only their starts and creation times.
 }
 
 struct Table {

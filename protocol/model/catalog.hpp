@@ -12,12 +12,19 @@
 
 namespace troupe {
 
+/// A region that is no more. It ended where the next in its list starts.
+struct former_region {
+    std::string start;
+    stamp created{};
+};
+
 struct region_descriptor {
     region_id id{};
     key_range range;
     stamp created{}; ///< Later than that of any region that it replaced. Part of its HBase name.
     troupe::epoch epoch{1};
-    bool assigned = true; ///< False after `unassign_region`.
+    bool assigned = true;                   ///< False after `unassign_region`.
+    std::vector<former_region> merged_from; ///< In key order.
 };
 
 struct table_entry {

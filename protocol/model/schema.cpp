@@ -47,6 +47,10 @@ public:
         }
     }
 
+    bool has(std::string_view name) const {
+        return values_.contains(name);
+    }
+
     std::string word(std::string_view name) const {
         return in_capitals(text(name));
     }
@@ -173,7 +177,7 @@ durability durability_named(std::string_view name) {
     return static_cast<durability>(std::ranges::find(names, name) - names.begin());
 }
 
-void resolve_family(family_schema& family, bool sanity_checks) {
+void resolve_family(family_schema& family, const attribute_reader& table, bool sanity_checks) {
     check_family_name(family.name);
     const attribute_reader given(family.attributes, family_attributes(),
                                  "family " + quote(family.name));
@@ -194,7 +198,19 @@ void resolve_family(family_schema& family, bool sanity_checks) {
     settings.block_size = given.number("BLOCKSIZE", sanity_checks ? 1024 : 1, max_block_size);
     settings.in_memory = given.flag("IN_MEMORY");
     settings.cache_blocks = given.flag("BLOCKCACHE");
-    given.number("DFS_REPLICATION", 0, std::numeric_limits<std::int16_t>::max());
+    if (sanity_checks) {
+        given.number("DFS_REPLICATION", 0, std::numeric_limits<std::int16_t>::max());
+    }
+
+    constexpr std::string_view fewest = "hbase.hstore.compaction.min";
+    const attribute_reader configured(family.configuration, {}, "family " + quote(family.name));
+    settings.fewest_to_compact = family_settings{}.fewest_to_compact;
+    for (const attribute_reader* source : {&table, &given, &configured}) {
+        if (source->has(fewest)) {
+            settings.fewest_to_compact =
+                std::max<std::int64_t>(2, source->number(fewest, 0, max_integer));
+        }
+    }
 }
 
 void check_coprocessor(std::string_view name, const std::string& table) {
@@ -268,6 +284,9 @@ void resolve(table_schema& schema) {
         .merge_enabled = given.flag("MERGE_ENABLED"),
         .compaction_enabled = given.flag("COMPACTION_ENABLED"),
     };
+    if (constexpr std::string_view limit = "hbase.server.keyvalue.maxsize"; given.has(limit)) {
+        schema.settings.max_cell_size = given.size(limit, limit, std::nullopt).value_or(0);
+    }
     const split_policy checked(schema);
 
     std::ranges::sort(schema.families, {}, &family_schema::name);
@@ -277,7 +296,7 @@ void resolve(table_schema& schema) {
                     fmt::format("{} names the family {} twice", table, quote(repeated->name)));
     }
     for (family_schema& family : schema.families) {
-        resolve_family(family, sanity_checks);
+        resolve_family(family, given, sanity_checks);
     }
 }
 

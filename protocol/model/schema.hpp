@@ -44,6 +44,7 @@ struct family_settings {
     std::uint32_t block_size = 64 << 10;
     bool in_memory = false;
     bool cache_blocks = true;
+    std::uint32_t fewest_to_compact = 3; ///< Segments, for a minor compaction.
 };
 
 struct family_schema {
@@ -59,6 +60,8 @@ struct table_settings {
     troupe::durability durability = durability::table_default;
     std::optional<std::uint64_t> max_region_size;
     std::optional<std::uint64_t> flush_size;
+    /// In place of the node's, and counting a cell's whole key as HBase does. Zero for no limit.
+    std::optional<std::uint64_t> max_cell_size;
     bool split_enabled = true;
     bool merge_enabled = true;
     bool compaction_enabled = true;

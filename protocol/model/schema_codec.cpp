@@ -89,6 +89,11 @@ void fill(format::Table::Builder to, const table_entry& table) {
         added.setCreated(raw(region.created));
         added.setEpoch(raw(region.epoch));
         added.setAssigned(region.assigned);
+        auto parents = added.initMergedFrom(region.merged_from.size());
+        for (unsigned number = 0; number < parents.size(); ++number) {
+            parents[number].setStart(as_data(region.merged_from[number].start));
+            parents[number].setCreated(raw(region.merged_from[number].created));
+        }
     }
 }
 
@@ -108,6 +113,10 @@ table_entry read(format::Table::Reader from) {
                                  .created = stamp{region.getCreated()},
                                  .epoch = epoch{region.getEpoch()},
                                  .assigned = region.getAssigned()});
+        for (const auto parent : region.getMergedFrom()) {
+            table.regions.back().merged_from.push_back(
+                {as_string(parent.getStart()), stamp{parent.getCreated()}});
+        }
     }
     if (table.regions.empty() || !table.regions.front().range.start.empty()) {
         malformed("a table's regions do not cover every key");

@@ -248,6 +248,11 @@ void fill(wire::NodeStatus::Builder to, const node_status& status) {
         region.setWrites(each.writes);
         region.setCompacting(each.compacting);
         region.setLastMajorCompaction(raw(each.last_major_compaction));
+        auto files = region.initFiles(each.files.size());
+        for (unsigned number = 0; number < files.size(); ++number) {
+            files[number].setFamily(raw(each.files[number].family));
+            files[number].setName(as_data(each.files[number].name));
+        }
     }
 }
 
@@ -265,6 +270,10 @@ node_status read(wire::NodeStatus::Reader from) {
                                   .writes = region.getWrites(),
                                   .compacting = region.getCompacting(),
                                   .last_major_compaction = stamp{region.getLastMajorCompaction()}});
+        for (const auto file : region.getFiles()) {
+            status.regions.back().files.push_back(
+                {family_id{file.getFamily()}, as_string(file.getName())});
+        }
     }
     return status;
 }

@@ -252,6 +252,11 @@ struct AdminReply {
 }
 
 struct NodeStatus {
+  struct File {
+    family @0 :UInt64;
+    name @1 :Data;
+  }
+
   struct Region {
     id @0 :UInt64;
     memstoreBytes @1 :UInt64;
@@ -261,6 +266,7 @@ struct NodeStatus {
     writes @5 :UInt64;
     compacting @6 :Bool;
     lastMajorCompaction @7 :Int64;
+    files @8 :List(File);
   }
 
   version @0 :Data;

@@ -61,8 +61,15 @@ BOOST_AUTO_TEST_CASE(tables_are_listed_by_pattern_namespace_and_state) {
     BOOST_TEST(
         qualifiers_in(master.call("ListTableNamesByNamespace", message().bytes(1, "hbase"))) ==
         (strings{"meta", "namespace"}));
-    BOOST_TEST(master.call("ListTableNamesByNamespace", message().bytes(1, "none")).exception ==
-               "NamespaceNotFoundException");
+    BOOST_TEST(qualifiers_in(master.call("GetTableNames", message().number(2, 1))) ==
+               (strings{"t", "t2", "meta", "namespace"}));
+}
+
+BOOST_AUTO_TEST_CASE(the_messages_that_hbases_shell_takes_apart_have_its_form) {
+    const response missing = master.call("DeleteNamespace", message().bytes(1, "none"));
+    BOOST_TEST(missing.exception == "NamespaceNotFoundException");
+    BOOST_TEST(missing.reason.starts_with("NamespaceNotFoundException: none\n"));
+    BOOST_TEST(master.call("DeleteTable", message().nested(1, table_named("t"))).reason == "t");
 }
 
 BOOST_AUTO_TEST_CASE(a_region_with_any_data_has_a_megabyte_of_files) {
@@ -85,6 +92,44 @@ BOOST_AUTO_TEST_CASE(a_split_region_sends_its_clients_to_its_daughters) {
     region = region_of("t", "z");
     BOOST_TEST(region.starts_with("t,m,"));
     BOOST_TEST(data.call("Get", get_of("z")).cells == strings{"z/f:q=v"});
+}
+
+BOOST_AUTO_TEST_CASE(a_merged_region_lists_its_parents_in_key_order) {
+    create_table("halves", {"m"});
+    master.call("MergeTableRegions", message()
+                                         .nested(1, region_named(region_of("halves", "z")))
+                                         .nested(1, region_named(region_of("halves", "a"))));
+    const std::string merged = region_of("halves", "a");
+    region = "hbase:meta,,1";
+    const strings cells = data.call("Get", get_of(merged)).cells;
+    const auto start_of = [&](std::size_t number, const std::string& column) {
+        const std::string& cell = cells.at(number);
+        return message(cell.substr(cell.find(column + "=PBUF") + column.size() + 5))[3].text();
+    };
+    BOOST_TEST(start_of(0, "merge0000") == "");
+    BOOST_TEST(start_of(1, "merge0001") == "m");
+}
+
+BOOST_AUTO_TEST_CASE(a_minor_compaction_waits_for_as_many_files_as_the_table_says) {
+    rpc_client server(gateway.rpc_port(), "AdminService");
+    const auto files = [&] {
+        return server.call("GetStoreFile", to_region().bytes(2, "f")).body.all(1).size();
+    };
+    const auto compact = [&] {
+        server.call("CompactRegion", to_region());
+        while (server.call("GetRegionInfo", to_region()).body.number(2) != 0) {
+        }
+    };
+    alter("hbase.hstore.compaction.min", "5");
+    for (const char* row : {"a", "b", "c", "d"}) {
+        put(row, "q", "v");
+        server.call("FlushRegion", to_region());
+    }
+    compact();
+    BOOST_TEST(files() == 4);
+    alter("hbase.hstore.compaction.min", "4");
+    compact();
+    BOOST_TEST(files() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(restoring_a_snapshot_under_a_new_name_clones_it) {

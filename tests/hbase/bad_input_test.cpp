@@ -1,31 +1,13 @@
-#include <random>
-
 #include <boost/test/unit_test.hpp>
 
 #include "protocol/hbase/write_requests.hpp"
 #include "protocol/hbase/zookeeper.hpp"
 #include "tests/hbase/served_node.hpp"
 #include "tests/support/failure.hpp"
+#include "tests/support/mutator.hpp"
 
 namespace troupe::testing {
 namespace {
-
-std::string mutated(std::string bytes, std::mt19937& random) {
-    for (auto edits = 1 + (random() % 3); edits > 0 && !bytes.empty(); --edits) {
-        const std::size_t at = random() % bytes.size();
-        switch (random() % 4) {
-        case 0:
-            bytes.erase(at, 1 + (random() % 4));
-            break;
-        case 1:
-            bytes[at] = static_cast<char>(bytes[at] ^ (1 << (random() % 8)));
-            break;
-        default:
-            bytes[at] = static_cast<char>(random());
-        }
-    }
-    return bytes;
-}
 
 struct sample {
     std::string method;
@@ -87,14 +69,14 @@ std::vector<sample> admin_samples(const served_node& served) {
 
 /// Every call is answered, some with an exception and some without.
 void send_mutations(rpc_client& client, const std::vector<sample>& samples, int rounds) {
-    std::mt19937 random(1);
+    mutator mutated(1);
     int refused = 0;
     for (int round = 0; round < rounds; ++round) {
         sample sent = samples[round % samples.size()];
-        if (!sent.block.empty() && random() % 2 == 0) {
-            sent.block = mutated(sent.block, random);
+        if (!sent.block.empty() && round % 2 == 0) {
+            sent.block = mutated(sent.block);
         } else {
-            sent.body = message(mutated(sent.body.text(), random));
+            sent.body = message(mutated(sent.body.text()));
         }
         refused += client.call(sent.method, sent.body, sent.block).exception.empty() ? 0 : 1;
     }
@@ -116,11 +98,11 @@ BOOST_AUTO_TEST_CASE(mutated_admin_calls_are_all_answered) {
 
 BOOST_AUTO_TEST_CASE(mutated_streams_cost_only_their_connection) {
     put("kept", "q", "v");
-    std::mt19937 random(2);
+    mutator mutated(2);
     const std::string stream = greeting("ClientService") + framed(call_of(1, "Get", get_of("r")));
     for (int round = 0; round < 500; ++round) {
         raw_socket socket(gateway.rpc_port());
-        socket.send(mutated(stream, random));
+        socket.send(mutated(stream));
         socket.finish_sending();
         socket.receive_to_end();
     }
@@ -215,9 +197,9 @@ BOOST_AUTO_TEST_CASE(mutated_zookeeper_frames_are_answered_or_refused) {
         big_endian(1, 4) + big_endian(101, 4) + big_endian(7, 8) + big_endian(1, 4) + path +
             big_endian(0, 4) + big_endian(1, 4) + path,
     };
-    std::mt19937 random(3);
+    mutator mutated(3);
     for (int round = 0; round < 20'000; ++round) {
-        const std::string frame = mutated(samples[round % samples.size()], random);
+        const std::string frame = mutated(samples[round % samples.size()]);
         std::string output;
         const auto failure = failure_of([&] {
             if (round % samples.size() == 0) {

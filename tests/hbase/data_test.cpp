@@ -150,6 +150,28 @@ BOOST_AUTO_TEST_CASE(an_atomic_batch_takes_its_condition_from_either_place) {
                (strings{"r/f:a=1", "r/f:b=1", "r/f:state=old"}));
 }
 
+BOOST_AUTO_TEST_CASE(a_check_guards_only_its_own_row) {
+    put("r", "q", "v");
+    const message other = mutation_of(mutation_type::put, "other", "q", "v");
+    BOOST_TEST(
+        data.call("Mutate", to_region().nested(2, other).nested(3, condition_of("r", "q", "v")))
+            .do_not_retry);
+    BOOST_TEST(data.call("Get", get_of("other")).cells.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_table_sets_its_own_cell_limit_which_counts_the_key) {
+    const auto takes = [this](std::size_t size) {
+        const message put = mutation_of(mutation_type::put, "r", "q", std::string(size, 'v'));
+        return data.call("Mutate", to_region().nested(2, put)).exception.empty();
+    };
+    BOOST_TEST(!takes(100'000));
+    alter("hbase.server.keyvalue.maxsize", "0");
+    BOOST_TEST(takes(100'000));
+    alter("hbase.server.keyvalue.maxsize", "100");
+    BOOST_TEST(takes(73));
+    BOOST_TEST(!takes(74));
+}
+
 BOOST_AUTO_TEST_CASE(a_message_whose_size_is_overstated_ends_with_its_frame) {
     put("r", "q", "v");
     std::string call = call_of(1, "Get", {}, {});

@@ -94,6 +94,15 @@ BOOST_AUTO_TEST_CASE(rows_are_cut_only_for_a_client_that_joins_them) {
     BOOST_TEST(data.call("Scan", opening(tiny, 10).number(5, 1)).cells.size() == 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_page_is_sized_as_hbase_reckons_its_cells) {
+    for (int column = 100; column < 200; ++column) {
+        put("wide", std::to_string(column), std::string(1004, 'v'));
+    }
+    constexpr std::uint64_t on_hbases_heap = 32 + 20 + 4 + 1 + 3 + 1004;
+    const message sized = message().bytes(3, "wide").number(10, 80 * on_hbases_heap);
+    BOOST_TEST(data.call("Scan", opening(sized, 10)).cells.size() == 80);
+}
+
 BOOST_AUTO_TEST_CASE(a_limit_ends_the_scan_and_a_page_filter_only_its_region) {
     const response limited = data.call("Scan", opening({}, 10).number(11, 2).number(9, 1));
     BOOST_TEST(limited.body.numbers(1).size() == 2);

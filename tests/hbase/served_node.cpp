@@ -74,6 +74,15 @@ void served_node::create_table(std::string_view name, const std::vector<std::str
     ensure(master.call("CreateTable", request).exception.empty(), "the table is created");
 }
 
+void served_node::alter(std::string_view name, std::string_view value) {
+    const message schema = message()
+                               .nested(1, table_named("t"))
+                               .nested(2, message().bytes(1, name).bytes(2, value))
+                               .nested(3, message().bytes(1, "f"));
+    const message request = message().nested(1, table_named("t")).nested(2, schema);
+    ensure(master.call("ModifyTable", request).exception.empty(), "the table is altered");
+}
+
 std::vector<std::string> served_node::meta_rows(message scan, std::uint64_t rows) {
     rpc_client plain(gateway.rpc_port(), "ClientService", {.cell_blocks = false});
     const response page =

@@ -52,6 +52,9 @@ public:
     /// Of the family `f`.
     void create_table(std::string_view name, const std::vector<std::string>& split_keys = {});
 
+    /// Gives `t` this one attribute.
+    void alter(std::string_view name, std::string_view value);
+
     /// The keys of a scan of hbase:meta's family `info`.
     std::vector<std::string> meta_rows(message scan, std::uint64_t rows = 1000);
 

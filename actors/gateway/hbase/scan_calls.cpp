@@ -36,23 +36,6 @@ void fetch_page(gateway_state& gateway, open_scanner& scanner, scan_request requ
     }));
 }
 
-void count_rows_to_limit(open_scanner& scanner, const row_list& rows) {
-    if (scanner.rows_to_limit == unlimited) {
-        return;
-    }
-    for (const row_view& row : rows) {
-        scanner.rows_to_limit -= row.key == scanner.unfinished_row ? 0 : 1;
-        scanner.unfinished_row = row.partial ? row.key : "";
-    }
-}
-
-/// As in HBase, a filter that has had enough ends the whole scan only on a page without rows, since
-/// old clients drop the rows of a last page. Otherwise it starts afresh in the next region.
-bool ends_whole_scan(const open_scanner& scanner, const scan_page& page) {
-    return page.progress == scan_progress::scan_ended &&
-           (page.rows.empty() || scanner.rows_to_limit == 0);
-}
-
 struct page_call {
     caller_ptr client;
     scanner_ptr scanner;
@@ -71,9 +54,7 @@ struct page_call {
         }
         const scan_page& page = reply.value();
         scanner->in_region = page.scanner;
-        count_rows_to_limit(*scanner, page.rows);
         scan_answer answer{.lease = scanners.lease(),
-                           .more_results = !ends_whole_scan(*scanner, page),
                            .wants_cursor = scanner->wants_cursor,
                            .wants_metrics = wants_metrics};
         answer.scanner = keep_or_forget(scanners, close || page.progress != scan_progress::more);
@@ -108,7 +89,6 @@ scanner_ptr open(const scan_call& asked, const directory& names, scan_request& r
                          : std::min(decoded.max_result_size, max_page_bytes),
         .wants_cursor = decoded.wants_cursor,
         .next_call = asked.call_number ? *asked.call_number + 1 : 0,
-        .rows_to_limit = asked.limit,
     });
 }
 

@@ -9,10 +9,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
 #include <unordered_map>
 
-#include "protocol/model/query.hpp"
+#include "protocol/model/ids.hpp"
 
 namespace troupe::hbase {
 
@@ -27,9 +26,6 @@ struct open_scanner {
     std::uint64_t max_bytes = 0;
     bool wants_cursor = false;
     std::uint64_t next_call = 0;
-
-    std::uint64_t rows_to_limit = unlimited; ///< That have yet to begin.
-    std::string unfinished_row;
 };
 
 using scanner_ptr = std::shared_ptr<open_scanner>;

@@ -87,7 +87,7 @@ scan_page system_scan::next_page(std::uint64_t max_rows, std::uint64_t max_bytes
         const bool is_full = page.rows.size() >= max_rows || page.rows.bytes().size() >= max_bytes;
         const bool has_unsent = unsent_ != row_list::end();
         if (max_rows > 0 && !has_unsent && (ended_ || unread_.first == unread_.last)) {
-            page.progress = ended_ ? scan_progress::scan_ended : scan_progress::region_ended;
+            page.progress = scan_progress::region_ended;
             return page;
         }
         if (is_full) {
