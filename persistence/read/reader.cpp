@@ -24,7 +24,7 @@ void reader::bind(store_view_ptr view) {
 void reader::open(std::string_view row, const query& asked, read_point at,
                   fetched_blocks* fetched) {
     supply_.single_row = true;
-    reversed_ = false;
+    reversed_ = may_jump_ = false;
     start(asked, at, fetched);
     rows_left_ = 1;
     page_.start_read(unlimited, false);
@@ -38,6 +38,7 @@ void reader::open(const scan& asked, const key_range& within, read_point at,
                   fetched_blocks* fetched) {
     supply_.single_row = false;
     reversed_ = asked.reversed;
+    may_jump_ = !asked.visits_every_row;
     start(asked.query, at, fetched);
     if (asked.batch == 0 || (judges_rows_ && asked.batch != unlimited)) {
         throw error(error_code::invalid_argument,
@@ -185,7 +186,7 @@ std::optional<read_status> reader::enter_row() {
     ++counts_.scanned;
     if (filter_ && filter_->rejects_key(row_)) {
         ++counts_.filtered;
-        const auto next = supply_.single_row ? std::nullopt : filter_->next_possible_row(row_);
+        const auto next = may_jump_ ? filter_->next_possible_row(row_) : std::nullopt;
         if (next && (reversed_ ? *next < row_ : *next > row_)) {
             in_row_families_.clear();
             for (family_read* family : selected_) {

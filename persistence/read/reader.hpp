@@ -114,6 +114,7 @@ private:
     std::vector<family_read*> selected_;
     key_range range_;
     bool reversed_ = false;
+    bool may_jump_ = false; ///< Over rows that the filter is sure to reject.
     std::uint64_t rows_left_ = unlimited;
     bool must_resume_ = false;
 

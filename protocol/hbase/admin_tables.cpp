@@ -59,6 +59,38 @@ admin_plan flush_table(const admin_call& call) {
     return plan;
 }
 
+/// How HBase lists a store's files. Here it is one more attribute that is stored and echoed.
+void set_file_tracker(attribute_map& attributes, std::string_view tracker) {
+    if (tracker != "DEFAULT" && tracker != "FILE") {
+        throw error(error_code::invalid_argument,
+                    quote(tracker) + " is no store file tracker; give DEFAULT or FILE");
+    }
+    attributes[file_tracker_attribute] = tracker;
+    attributes.erase("hbase.store.file-tracker.migration.src.impl");
+    attributes.erase("hbase.store.file-tracker.migration.dst.impl");
+}
+
+const table_entry& enabled_table(const admin_call& call) {
+    const named_table& table = call.names->table(table_of(call));
+    if (!table.entry->enabled) {
+        throw error(error_code::table_disabled,
+                    "table " + quote(table.name) + " is disabled; enable it first");
+    }
+    return *table.entry;
+}
+
+admin_plan set_table_tracker(const admin_call& call) {
+    table_schema schema = *enabled_table(call).schema;
+    set_file_tracker(schema.attributes, find_bytes(call.message, 2));
+    return as_procedure(call, 3, admin::alter_table{std::move(schema)});
+}
+
+admin_plan set_family_tracker(const admin_call& call) {
+    family_schema family = family_named(enabled_table(call), find_bytes(call.message, 2));
+    set_file_tracker(family.configuration, find_bytes(call.message, 3));
+    return as_procedure(call, 4, admin::alter_family{table_of(call), std::move(family)});
+}
+
 admin_plan table_state(const admin_call& call) {
     return answered(encode_item(encode_table_state(*call.names->table(table_of(call)).entry)));
 }
@@ -200,6 +232,8 @@ constexpr auto methods = std::to_array<admin_method>({
     {master_service, "AddColumn", change_family<admin::add_family>},
     {master_service, "ModifyColumn", change_family<admin::alter_family>},
     {master_service, "DeleteColumn", drop_family},
+    {master_service, "ModifyTableStoreFileTracker", set_table_tracker},
+    {master_service, "ModifyColumnStoreFileTracker", set_family_tracker},
     {master_service, "GetTableState", table_state},
     {master_service, "GetSchemaAlterStatus", alter_status},
     {master_service, "GetTableDescriptors", list_descriptors<select_for_descriptors>},

@@ -28,6 +28,14 @@ char* store_bytes(char* to, std::string_view bytes) {
     return to + bytes.copy(to, bytes.size());
 }
 
+/// As a list of one tag.
+char* store_time_to_live(char* to, std::chrono::milliseconds time_to_live) {
+    constexpr std::uint16_t tag_size = sizeof(tag_type) + sizeof(std::int64_t);
+    to = store_big_endian<std::uint16_t>(to, sizeof tag_size + tag_size);
+    to = store_big_endian(store_big_endian(to, tag_size), raw(tag_type::time_to_live));
+    return store_big_endian<std::int64_t>(to, time_to_live.count());
+}
+
 } // namespace
 
 cell_block_reader cell_block_reader::take(std::size_t cells) {
@@ -77,17 +85,21 @@ std::uint8_t type_code(cell_type type) {
     return type_codes[raw(type)];
 }
 
-char* store_key_values(char* to, std::string_view row, cell_span cells) {
+char* store_key_values(char* to, std::string_view row, cell_span cells, bool with_tags) {
     for (const cell& next : cells) {
         constexpr std::size_t length_size = sizeof(std::uint32_t);
-        const std::size_t size = key_value_size(row, next);
-        to = store_big_endian<std::uint32_t>(to, size - length_size);
+        const std::size_t size = key_value_size(row, next, false);
+        const std::size_t tagged_size = key_value_size(row, next, with_tags);
+        to = store_big_endian<std::uint32_t>(to, tagged_size - length_size);
         to = store_big_endian<std::uint32_t>(to, size - (3 * length_size) - next.value.size());
         to = store_big_endian<std::uint32_t>(to, next.value.size());
         to = store_bytes(store_big_endian<std::uint16_t>(to, row.size()), row);
         to = store_bytes(store_big_endian<std::uint8_t>(to, next.family.size()), next.family);
         to = store_big_endian(store_bytes(to, next.qualifier), raw(next.stamp));
         to = store_bytes(store_big_endian(to, type_code(next.type)), next.value);
+        if (tagged_size != size) {
+            to = store_time_to_live(to, next.time_to_live);
+        }
     }
     return to;
 }

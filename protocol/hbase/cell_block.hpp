@@ -38,13 +38,15 @@ void apply_tags(std::string_view tags, cell& tagged);
 /// HBase's number for a type.
 std::uint8_t type_code(cell_type type);
 
-inline std::size_t key_value_size(std::string_view row, const cell& sized) {
+/// The only tag that a cell can have is its time to live.
+inline std::size_t key_value_size(std::string_view row, const cell& sized, bool with_tags) {
     constexpr std::size_t lengths_stamp_and_type = 24;
+    constexpr std::size_t tags = 13;
     return lengths_stamp_and_type + row.size() + sized.family.size() + sized.qualifier.size() +
-           sized.value.size();
+           sized.value.size() + (with_tags && sized.time_to_live != cell::forever ? tags : 0);
 }
 
 /// Writes the cells, each of `key_value_size`, and returns the end.
-char* store_key_values(char* to, std::string_view row, cell_span cells);
+char* store_key_values(char* to, std::string_view row, cell_span cells, bool with_tags);
 
 } // namespace troupe::hbase

@@ -42,7 +42,8 @@ void add_metric(pbf_writer& metrics, std::string_view name, std::uint64_t value)
 class response_writer::builder {
 public:
     builder(response_writer& buffers, bool cell_block)
-        : message_(buffers.message_), rows_(buffers.block_rows_), cell_block_(cell_block) {}
+        : message_(buffers.message_), rows_(buffers.block_rows_), cell_block_(cell_block),
+          tags_(cell_block && buffers.tags_) {}
 
     /// `fill` takes the `pbf_writer` of the message.
     template <class Fill>
@@ -52,7 +53,7 @@ public:
             fill(out);
             char* block = write_response(output, id, message_, cell_block_ ? cells_size_ : 0);
             for (const row_view& row : rows_) {
-                block = store_key_values(block, row.key, row.cells);
+                block = store_key_values(block, row.key, row.cells, tags_);
             }
         } catch (const error& failure) {
             write_exception(output, id, failure);
@@ -154,7 +155,7 @@ private:
     std::uint32_t measure(const row_view& row) {
         std::uint32_t count = 0;
         for (const cell& next : row.cells) {
-            cells_size_ += key_value_size(row.key, next);
+            cells_size_ += key_value_size(row.key, next, tags_);
             ++count;
         }
         if (cells_size_ > max_response_size) {
@@ -168,11 +169,13 @@ private:
     std::string& message_;
     std::vector<row_view>& rows_;
     bool cell_block_;
+    bool tags_;
     std::size_t cells_size_ = 0;
 };
 
 response_writer::response_writer(const connection_header& client)
-    : cell_blocks_(client.cell_blocks), cell_blocks_in_gets_(client.cell_blocks_in_gets) {}
+    : cell_blocks_(client.cell_blocks), cell_blocks_in_gets_(client.cell_blocks_in_gets),
+      tags_(client.tags) {}
 
 void response_writer::write_get(std::string& output, call_id id, const row_answer& answer) {
     builder response(*this, cell_blocks_in_gets_);

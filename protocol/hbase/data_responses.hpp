@@ -68,6 +68,7 @@ private:
 
     bool cell_blocks_ = false;
     bool cell_blocks_in_gets_ = false;
+    bool tags_ = false;
     std::string message_;
     std::vector<row_view> block_rows_;
 };

@@ -53,7 +53,7 @@ pb::TableSchema to_message(const table_schema& schema) {
     *message.mutable_name() = to_message(schema.name);
     // HBase adds this to every table, and clients that compare descriptors expect it.
     attribute_map attributes = schema.attributes;
-    attributes.emplace("hbase.store.file-tracker.impl", "DEFAULT");
+    attributes.emplace(file_tracker_attribute, "DEFAULT");
     add_pairs(attributes, *message.mutable_attributes());
     for (const family_schema& family : schema.families) {
         pb::FamilySchema& added = *message.add_families();

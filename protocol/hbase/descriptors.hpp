@@ -9,6 +9,8 @@
 
 namespace troupe::hbase {
 
+inline constexpr const char* file_tracker_attribute = "hbase.store.file-tracker.impl";
+
 using pair_list = google::protobuf::RepeatedPtrField<pb::Pair>;
 
 attribute_map from_message(const pair_list& pairs);

@@ -90,6 +90,7 @@ connection_header decode_connection_header(std::string_view frame) {
         if (const std::string_view codec = find_bytes(frame, 3); !codec.empty()) {
             check_cell_block_format(codec, find_bytes(frame, 4));
             header.cell_blocks = true;
+            header.tags = codec.ends_with("WithTags");
             header.cell_blocks_in_gets = is_at_least(find_bytes(find_bytes(frame, 5), 1), {1, 3});
         }
         return header;

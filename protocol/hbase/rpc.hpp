@@ -36,6 +36,7 @@ struct connection_header {
     std::string user;
     std::string service;
     bool cell_blocks = false;
+    bool tags = false;                ///< Its cell blocks show each cell's time to live.
     bool cell_blocks_in_gets = false; ///< Clients before 1.3 look for a get's cells in its message.
 };
 

@@ -45,6 +45,7 @@ struct mutation_fields {
     std::string_view time;
     bool has_attributes = false;
     cell_block_reader cells;
+    bool has_markers = false; ///< Known once its cells have been read.
 };
 
 mutation_fields read_mutation(std::string_view message, cell_block_reader& block) {
@@ -124,6 +125,7 @@ void add_block_cells(mutation_fields& fields, const mutation_attributes& attribu
                         fmt::format("a mutation of the row {} holds a cell of the row {}",
                                     quote(*fields.row), quote(next.row)));
         }
+        fields.has_markers |= next.cell.type != cell_type::put;
         add_cell(next.cell, attributes, to);
     }
 }
@@ -162,7 +164,7 @@ cell read_listed_cell(std::string_view message, cell listed) {
     return listed;
 }
 
-void add_listed_cells(const mutation_fields& fields, const mutation_attributes& attributes,
+void add_listed_cells(mutation_fields& fields, const mutation_attributes& attributes,
                       mutation& to) {
     cell inherited{
         .stamp = to.kind == mutation_kind::put ? fields.stamp : latest_stamp,
@@ -172,9 +174,24 @@ void add_listed_cells(const mutation_fields& fields, const mutation_attributes& 
         const std::string_view family = families.get_view();
         inherited.family = find_bytes(family, 1);
         for (pbf_reader cells(family); cells.next(2, sized);) {
-            add_cell(read_listed_cell(cells.get_view(), inherited), attributes, to);
+            const cell listed = read_listed_cell(cells.get_view(), inherited);
+            fields.has_markers |= listed.type != cell_type::put;
+            add_cell(listed, attributes, to);
         }
     }
+}
+
+/// A Put may carry delete markers, which then apply with it.
+void separate_markers(std::vector<mutation>& mutations) {
+    mutation& mixed = mutations.back();
+    mutation markers{.kind = mutation_kind::remove, .row = mixed.row};
+    for (const cell& given : std::exchange(mixed.cells, {})) {
+        (given.type == cell_type::put ? mixed : markers).cells.add(given);
+    }
+    if (mixed.cells.empty()) {
+        mutations.pop_back();
+    }
+    mutations.push_back(std::move(markers));
 }
 
 void add_mutation(mutation_fields fields, std::uint64_t nonce_group, decoded_write& to) {
@@ -208,6 +225,8 @@ void add_mutation(mutation_fields fields, std::uint64_t nonce_group, decoded_wri
         if (attributes.wants_result) {
             to.answer = answer_kind::cells;
         }
+    } else if (added.kind == mutation_kind::put && fields.has_markers) {
+        separate_markers(to.write.mutations);
     }
 }
 

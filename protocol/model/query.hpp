@@ -66,6 +66,8 @@ struct scan {
     std::uint64_t limit = unlimited; ///< Whole rows.
     std::uint64_t batch = unlimited; ///< Cells in one piece of a row.
     bool allow_partial = false;      ///< A page may end within a row.
+    /// Shows the filter even the rows that it is sure to reject, so that they count as scanned.
+    bool visits_every_row = false;
 
     /// The keys that the bounds admit, whatever the direction.
     key_range range() const;

@@ -146,6 +146,16 @@ BOOST_AUTO_TEST_CASE(restoring_a_snapshot_under_a_new_name_clones_it) {
     BOOST_TEST(data.call("Get", get_of("r")).cells == strings{"r/f:q=v"});
 }
 
+BOOST_AUTO_TEST_CASE(a_store_file_tracker_is_stored_and_echoed) {
+    const message table = message().nested(1, table_named("t"));
+    const auto tracker = [&] { return master.call("GetTableDescriptors", table).body[1][2][2]; };
+    BOOST_TEST(tracker().text() == "DEFAULT");
+    master.call("ModifyTableStoreFileTracker", message(table).bytes(2, "FILE"));
+    BOOST_TEST(tracker().text() == "FILE");
+    BOOST_TEST(
+        master.call("ModifyTableStoreFileTracker", message(table).bytes(2, "X")).do_not_retry);
+}
+
 BOOST_AUTO_TEST_CASE(a_switch_tells_its_state_before) {
     const message both_off = message().number(1, 0).number(3, 0).number(3, 1);
     BOOST_TEST(master.call("SetSplitOrMergeEnabled", both_off).body.numbers(1) ==

@@ -180,6 +180,31 @@ BOOST_AUTO_TEST_CASE(a_message_whose_size_is_overstated_ends_with_its_frame) {
     BOOST_TEST(read_response(data.socket).value().cells == strings{"r/f:q=v"});
 }
 
+BOOST_AUTO_TEST_CASE(a_time_to_live_shows_only_under_the_codec_with_tags) {
+    const std::string tag = big_endian(9, 2) + '\x08' + encode_counter(3'600'000);
+    data.call("Mutate", to_region().nested(2, put_of("r", 2)),
+              key_value("r", "f", "a", "1", latest_stamp, put_code, tag) +
+                  key_value("r", "f", "b", "2"));
+    BOOST_TEST(data.call("Get", get_of("r")).cells == (strings{"r/f:a=1", "r/f:b=2"}));
+    rpc_client tagged(gateway.rpc_port(), "ClientService", {.codec = "KeyValueCodecWithTags"});
+    BOOST_TEST(tagged.call("Get", get_of("r")).cells ==
+               (strings{"r/f:a=1" + big_endian(11, 2) + tag, "r/f:b=2"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_put_may_carry_delete_markers) {
+    const auto marker = [](std::string_view qualifier) {
+        constexpr std::uint8_t delete_column = 12;
+        return key_value("r", "f", qualifier, "", latest_stamp, delete_column);
+    };
+    put("r", "a", "1");
+    put("r", "b", "2");
+    data.call("Mutate", to_region().nested(2, put_of("r", 2)),
+              marker("a") + key_value("r", "f", "c", "3"));
+    BOOST_TEST(data.call("Get", get_of("r")).cells == (strings{"r/f:b=2", "r/f:c=3"}));
+    data.call("Mutate", to_region().nested(2, put_of("r", 1)), marker("b"));
+    BOOST_TEST(data.call("Get", get_of("r")).cells == strings{"r/f:c=3"});
+}
+
 BOOST_AUTO_TEST_CASE(errors_have_the_classes_that_clients_act_on) {
     const message unknown_family = message().bytes(1, "r").nested(2, message().bytes(1, "x"));
     BOOST_TEST(data.call("Get", to_region().nested(2, unknown_family)).exception ==

@@ -85,7 +85,7 @@ std::vector<std::string> describe_block(std::string_view block) {
         std::string& described = cells.emplace_back(key.take(take_length(key, 2)));
         described.append("/").append(key.take(key.byte()));
         described.append(":").append(key.take(key.rest().size() - 9));
-        described.append("=").append(whole.take(value_size));
+        described.append("=").append(whole.take(value_size)).append(whole.rest());
     }
     return cells;
 }

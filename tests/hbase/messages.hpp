@@ -49,7 +49,7 @@ std::string key_value(std::string_view row, std::string_view family, std::string
                       std::string_view value, stamp at = latest_stamp, std::uint8_t type = put_code,
                       std::string_view tags = {});
 
-/// Each cell of a block as `row/family:qualifier=value`.
+/// Each cell of a block as `row/family:qualifier=value`, followed by any tags.
 std::vector<std::string> describe_block(std::string_view block);
 
 enum class mutation_type : std::uint8_t { append, increment, put, remove };

@@ -116,6 +116,13 @@ BOOST_AUTO_TEST_CASE(a_limit_ends_the_scan_and_a_page_filter_only_its_region) {
     BOOST_TEST(page.body.number(8) == 0);
 }
 
+BOOST_AUTO_TEST_CASE(metrics_count_the_rows_that_a_filter_could_have_jumped) {
+    const message last = message().nested(5, filter_of("PrefixFilter", message().bytes(1, "c")));
+    const auto metrics = data.call("Scan", opening(last, 10).number(9, 1)).body[10].all(1);
+    BOOST_TEST(metrics.at(0).number(2) == 3);
+    BOOST_TEST(metrics.at(1).number(2) == 2);
+}
+
 BOOST_AUTO_TEST_CASE(equal_bounds_give_that_row_unless_the_stop_is_said_to_be_excluded) {
     message bounds = message().bytes(3, "b").bytes(4, "b");
     BOOST_TEST(data.call("Scan", opening(bounds, 10)).cells.size() == 2);

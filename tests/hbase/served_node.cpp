@@ -13,7 +13,7 @@ hbase_options on_free_ports(hbase_options options) {
 std::string greeting(std::string_view service, const client_kind& kind) {
     message header = message().nested(1, message().bytes(1, "tester")).bytes(2, service);
     if (kind.cell_blocks) {
-        header.bytes(3, "org.apache.hadoop.hbase.codec.KeyValueCodec");
+        header.bytes(3, "org.apache.hadoop.hbase.codec." + kind.codec);
     }
     header.nested(5, message().bytes(1, kind.version));
     return std::string("HBas\0P", 6) + framed(header.text());

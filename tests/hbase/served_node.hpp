@@ -25,6 +25,7 @@ struct response {
 struct client_kind {
     bool cell_blocks = true;
     std::string version = "2.6.1";
+    std::string codec = "KeyValueCodec";
 };
 
 std::string greeting(std::string_view service, const client_kind& kind = {});

@@ -79,6 +79,7 @@ scanner_ptr open(const scan_call& asked, const directory& names, scan_request& r
     const region_id region = names.open_region(asked.region).descriptor->id;
     decoded_scan decoded = decode_scan(*asked.scan);
     decoded.scan.limit = asked.limit;
+    decoded.scan.visits_every_row = asked.wants_metrics;
     // A "small" scan closes with its first page and goes on after that page's last row.
     decoded.scan.allow_partial = asked.handles_partials && !asked.close;
     request.open = std::make_shared<scan>(std::move(decoded.scan));
