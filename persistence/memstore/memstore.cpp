@@ -47,30 +47,30 @@ memstore::memstore(memory_meter& meter) : contents_(std::make_unique<contents>(m
 
 memstore::~memstore() = default;
 
-void memstore::add(std::string_view key, const cell_run& run) {
+void memstore::add(std::string_view row, const cell_run& run) {
     arena& memory = contents_->memory;
     ++contents_->writes;
-    const std::uint64_t hash = hash_row(key);
-    if (contents::row* row = contents_->find(key, hash)) {
-        if (row->columns == nullptr) {
-            index_row(memory, *row);
+    const std::uint64_t hash = hash_row(row);
+    if (contents::row* known = contents_->find(row, hash)) {
+        if (known->columns == nullptr) {
+            index_row(memory, *known);
         }
-        index_run(memory, *row, memory.copy(run.bytes));
+        index_run(memory, *known, memory.copy(run.bytes));
         return;
     }
 
-    auto* row = memory.make<contents::row>();
-    row->key = memory.copy(key);
-    row->first_write = {memory.copy(run.bytes), run.count, run.plain};
+    auto* added = memory.make<contents::row>();
+    added->key = memory.copy(row);
+    added->first_write = {memory.copy(run.bytes), run.count, run.plain};
     if (run.count > widest_unindexed_row) {
-        index_row(memory, *row);
+        index_row(memory, *added);
     }
-    contents_->in_order.insert(contents_->in_order.end(), contents::ordered_row(row));
+    contents_->in_order.insert(contents_->in_order.end(), contents::ordered_row(added));
 
     const std::size_t slots = contents_->by_hash.capacity();
-    contents_->by_hash.insert({hash, row});
-    if (const std::size_t added = contents_->by_hash.capacity() - slots; added != 0) {
-        memory.charge(added * (sizeof(contents::hashed_row) + 1));
+    contents_->by_hash.insert({hash, added});
+    if (const std::size_t grown = contents_->by_hash.capacity() - slots; grown != 0) {
+        memory.charge(grown * (sizeof(contents::hashed_row) + 1));
     }
 }
 

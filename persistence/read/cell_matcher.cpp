@@ -61,8 +61,11 @@ cell_decision cell_matcher::match(std::string_view row, const cell& candidate) {
 bool cell_matcher::start_column(std::string_view qualifier) {
     column_closed_ = false;
     if (columns_ != nullptr) {
-        if (wanted_ != columns_->end() && *wanted_ < qualifier && ++wanted_ != columns_->end() &&
-            *wanted_ < qualifier) {
+        const auto is_passed = [&] { return wanted_ != columns_->end() && *wanted_ < qualifier; };
+        if (is_passed()) {
+            ++wanted_;
+        }
+        if (is_passed()) {
             wanted_ = columns_->lower_bound(qualifier);
         }
         column_closed_ = wanted_ == columns_->end() || *wanted_ != qualifier;
