@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include <absl/strings/ascii.h>
+
+#include "cli/transfer/columns.hpp"
+
 namespace troupe::transfer {
 namespace {
 
@@ -11,14 +15,10 @@ constexpr std::size_t none = std::string_view::npos;
 /// A quote that is still open after this much is taken for a stray one.
 constexpr std::size_t max_quoted_size = 100 << 20;
 
-bool is_line_end(char byte) {
-    return byte == '\n' || byte == '\r';
-}
-
-std::uint64_t line_breaks(std::string_view text) {
+std::uint64_t line_breaks(std::string_view text, bool lone_returns) {
     std::uint64_t breaks = 0;
     for (std::size_t at = 0; at < text.size(); ++at) {
-        breaks += text[at] == '\n' || (text[at] == '\r' && text.substr(at + 1, 1) != "\n") ? 1 : 0;
+        breaks += line_end_size(text, at, lone_returns) == 1 ? 1 : 0;
     }
     return breaks;
 }
@@ -52,6 +52,15 @@ bool is_number(std::string_view text) {
 
 } // namespace
 
+line_extent first_line(std::string_view text, bool lone_returns) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (const std::size_t end = line_end_size(text, at, lone_returns); end > 0) {
+            return {at, at + end};
+        }
+    }
+    return {text.size(), text.size()};
+}
+
 bool record::blank() const {
     return std::ranges::all_of(fields, [](const field& each) {
         return each.text.empty() || (!each.quoted && each.text.find_first_not_of(" \t") == none);
@@ -61,7 +70,9 @@ bool record::blank() const {
 parse_outcome parse_record(std::string_view text, bool at_end, const dialect& syntax,
                            record& parsed) {
     const auto ends_field = [&](std::size_t at) {
-        return at == text.size() || text[at] == syntax.separator || is_line_end(text[at]);
+        return at == text.size() || text[at] == syntax.separator || text[at] == '\n' ||
+               (text[at] == '\r' && (line_end_size(text, at, syntax.lone_returns) > 0 ||
+                                     (at + 1 == text.size() && !at_end)));
     };
     parsed.fields.clear();
     parsed.unquoted.clear();
@@ -81,7 +92,7 @@ parse_outcome parse_record(std::string_view text, bool at_end, const dialect& sy
             if (closing != none && ends_field(closing + 1)) {
                 const std::string_view inside = text.substr(start + 1, closing - start - 1);
                 parsed.fields.push_back({without_doubled_quotes(inside, parsed), true});
-                parsed.lines += line_breaks(inside);
+                parsed.lines += line_breaks(inside, syntax.lone_returns);
                 at = closing + 1;
             } else if (syntax.separator != '\t') {
                 parsed.size = std::min(closing, text.size());
@@ -110,15 +121,24 @@ parse_outcome parse_record(std::string_view text, bool at_end, const dialect& sy
     return parse_outcome::complete;
 }
 
-void append_field(std::string& to, std::string_view text, char separator, bool force_quotes) {
+bool needs_quotes(std::string_view text, char separator) {
     // Some spreadsheets split a CSV file at semicolons, which could uncover a formula.
     const char other_separator = separator == ',' ? ';' : separator;
-    bool special = force_quotes || text.empty() || text.front() == ' ';
+    bool special = text.empty() || text.front() == ' ';
     for (const char byte : text) {
         special |= static_cast<unsigned char>(byte) < ' ' || byte == '"' || byte == separator ||
                    byte == other_separator;
     }
-    if (!special) {
+    return special;
+}
+
+bool could_mislead(std::string_view first_field) {
+    return first_field.empty() || !absl::ascii_isalnum(first_field.front()) ||
+           first_field.starts_with("sep=") || first_field.starts_with(key_name);
+}
+
+void append_field(std::string& to, std::string_view text, char separator, bool force_quotes) {
+    if (!force_quotes && !needs_quotes(text, separator)) {
         to += text;
         return;
     }

@@ -12,8 +12,24 @@ namespace troupe::transfer {
 struct dialect {
     char separator = ',';
     bool quotes = true;
-    bool padded = false; ///< A space follows each separator.
+    bool padded = false;       ///< A space follows each separator.
+    bool lone_returns = false; ///< A CR with no LF after it ends a line.
 };
+
+/// The size of the line end at `at`; 0 if none is there.
+inline std::size_t line_end_size(std::string_view text, std::size_t at, bool lone_returns) {
+    if (text[at] != '\r') {
+        return text[at] == '\n' ? 1 : 0;
+    }
+    return text.substr(at + 1, 1) == "\n" ? 2 : static_cast<std::size_t>(lone_returns);
+}
+
+struct line_extent {
+    std::size_t length = 0; ///< Without the line end.
+    std::size_t size = 0;
+};
+
+line_extent first_line(std::string_view text, bool lone_returns);
 
 struct field {
     std::string_view text;
@@ -50,6 +66,11 @@ inline constexpr std::size_t max_fields = 2'000'000;
 /// that does not end with one.
 parse_outcome parse_record(std::string_view text, bool at_end, const dialect& syntax,
                            record& parsed);
+
+bool needs_quotes(std::string_view text, char separator);
+
+/// Whether a file whose first field is bare could be taken for another format or encoding.
+bool could_mislead(std::string_view first_field);
 
 /// Appends the text, in quotes if it needs them or if `force_quotes`.
 void append_field(std::string& to, std::string_view text, char separator,

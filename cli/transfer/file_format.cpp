@@ -25,6 +25,23 @@ std::optional<file_format> format_named(std::string name) {
     return std::nullopt;
 }
 
+std::string_view why_no_separator(const std::string& given) {
+    if (given.size() > 1) {
+        return "which is not one ASCII character";
+    }
+    switch (given[0]) {
+    case '"':
+        return "which encloses fields";
+    case '\'':
+        return "which guards formulas";
+    case '\r':
+    case '\n':
+        return "which ends lines";
+    default:
+        return absl::ascii_isalnum(given[0]) ? "which is a letter or digit" : "";
+    }
+}
+
 } // namespace
 
 std::optional<file_format> stated_format(const transfer_options& options) {
@@ -47,11 +64,10 @@ std::optional<char> stated_separator(const transfer_options& options) {
     if (given == "tab" || given == "\\t") {
         return '\t';
     }
-    if (given.size() > 1 || given.find_first_of("\"'\r\n:\\") == 0 ||
-        absl::ascii_isalnum(given[0])) {
+    if (const std::string_view reason = why_no_separator(given); !reason.empty()) {
         throw error(error_code::invalid_argument,
-                    fmt::format("--separator is {}; give one character such as ; or |, or `tab`",
-                                quote(given)));
+                    fmt::format("--separator is {}, {}; give a sign such as ; or |, or `tab`",
+                                quote(given), reason));
     }
     return given[0];
 }

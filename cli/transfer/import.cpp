@@ -42,7 +42,6 @@ public:
         const std::size_t key_hash = std::hash<std::string_view>()(key);
         filling_.rows.push_back({lines, cells.count(), key_hash});
         filling_.bytes += key.size() + cells.bytes().size();
-        watch_for_repeats(lines, key_hash);
         if (filling_.rows.size() == batch_rows || filling_.bytes >= batch_bytes) {
             send();
         }
@@ -67,6 +66,7 @@ public:
             return;
         }
         await_earlier_writes();
+        check_failure();
         last_line_sent_ = filling_.rows.back().lines.last;
         filling_.reply = node_.submit(table_.name(), std::exchange(operations_, {}));
         operations_.reserve(batch_rows);
@@ -75,9 +75,7 @@ public:
         while (sent_.size() >= batches_in_flight || sent_bytes_ > bytes_in_flight) {
             collect_oldest();
         }
-        if (failure_) {
-            throw error(*failure_);
-        }
+        check_failure();
     }
 
     /// Waits for what was sent, prints the summary, and gives the exit status.
@@ -102,8 +100,7 @@ public:
                              counted(repeats_, "row"), first_repeat_));
         }
         if (stop) {
-            fmt::print(stderr, "troupe: stopped, and loaded nothing after line {}: {}\n",
-                       last_line_sent_, stop->what());
+            fmt::print(stderr, "troupe: stopped {}: {}\n", how_far(), stop->what());
             return 1;
         }
         return bad_lines_ > 0 ? 2 : 0;
@@ -121,6 +118,23 @@ private:
         std::size_t bytes = 0;
         std::future<batch_reply> reply;
     };
+
+    void check_failure() const {
+        if (failure_) {
+            throw error(*failure_);
+        }
+    }
+
+    /// Names the line after which to resume.
+    std::string how_far() const {
+        const std::uint64_t line =
+            first_failed_line_ > 0 ? first_failed_line_ - 1 : last_line_sent_;
+        if (line == 0) {
+            return "with no line known to be loaded";
+        }
+        return fmt::format("after line {}, up to which everything {}is loaded", line,
+                           bad_lines_ > 0 ? "not rejected " : "");
+    }
 
     void report(line_span lines, std::string_view reason) {
         meter_.clear();
@@ -157,6 +171,7 @@ private:
             keys_in_flight_.erase(row.key_hash);
             if (replies[index].ok()) {
                 report_failed_run();
+                watch_for_repeats(row.lines, row.key_hash);
                 ++rows_;
                 cells_ += row.cells;
             } else {
@@ -175,6 +190,9 @@ private:
         }
         if (failure_ && failure_->code() != failure.code()) {
             report_failed_run();
+        }
+        if (!failure_) {
+            first_failed_line_ = lines.first;
         }
         failure_ = failure;
         failed_run_ = {failed_run_.first == 0 ? lines.first : failed_run_.first, lines.last};
@@ -205,6 +223,7 @@ private:
     std::uint64_t cells_ = 0;
     std::uint64_t bad_lines_ = 0;
     std::optional<error> failure_;
+    std::uint64_t first_failed_line_ = 0;
     line_span failed_run_;
 
     absl::flat_hash_set<std::size_t> watched_keys_;
@@ -212,13 +231,10 @@ private:
     std::uint64_t first_repeat_ = 0;
 };
 
-} // namespace
-
-int run_import(const import_options& options) {
-    client node({.address = options.address});
+/// Throws `error` only if no row was sent.
+int load(client& node, const import_options& options) {
     input file(open_for_reading(options.file),
                options.file == "-" ? "standard input" : options.file, options.encoding);
-    const interruption_scope interruptions;
     loader rows(node, options, file);
     try {
         read_rows(file, options, rows);
@@ -227,6 +243,21 @@ int run_import(const import_options& options) {
         return rows.finish(stop);
     }
     return rows.finish(std::nullopt);
+}
+
+} // namespace
+
+int run_import(const import_options& options) {
+    const interruption_scope interruptions;
+    try {
+        client node({.address = options.address});
+        return load(node, options);
+    } catch (const error& stop) {
+        if (was_interrupted()) {
+            throw error(stop.code(), "interrupted, and loaded nothing");
+        }
+        throw;
+    }
 }
 
 } // namespace troupe

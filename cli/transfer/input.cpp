@@ -6,6 +6,7 @@
 #include <iconv.h>
 #include <sys/stat.h>
 
+#include "cli/transfer/delimited.hpp"
 #include "cli/transfer/terminal.hpp"
 #include "protocol/model/bytes.hpp"
 #include "protocol/model/error.hpp"
@@ -82,6 +83,16 @@ input::input(file_ptr file, std::string name, const std::string& encoding, std::
     if (buffer_.starts_with(utf8_mark)) {
         consumed_ = utf8_mark.size();
     }
+    find_line_ends();
+}
+
+void input::find_line_ends() {
+    constexpr std::size_t none = std::string_view::npos;
+    while (!ended_ && text().size() < default_window && text().find('\n') == none) {
+        extend();
+    }
+    const std::string_view start = text().substr(0, default_window);
+    lone_returns_ = start.find('\n') == none && start.find('\r') != none;
 }
 
 void input::read_into(std::string& to, std::size_t bytes) {
@@ -134,18 +145,16 @@ void input::extend() {
 std::optional<std::string_view> input::take_line() {
     while (true) {
         const std::string_view rest = text();
-        const std::size_t end =
-            std::ranges::find_if(rest, [](char byte) { return byte == '\n' || byte == '\r'; }) -
-            rest.begin();
-        if (end + 1 >= rest.size() && !ended_) {
+        const line_extent line = first_line(rest, lone_returns_);
+        if (line.length + 1 >= rest.size() && !ended_) {
             extend();
             continue;
         }
         if (rest.empty()) {
             return std::nullopt;
         }
-        consume(std::min(rest.size(), end + (rest.substr(end, 2) == "\r\n" ? 2 : 1)), 1);
-        return rest.substr(0, end);
+        consume(line.size, 1);
+        return rest.substr(0, line.length);
     }
 }
 

@@ -50,6 +50,11 @@ public:
     /// Consumes a line, and gives it without its end. Nothing at the end of the file.
     std::optional<std::string_view> take_line();
 
+    /// Whether a CR alone ends a line, as it does if the file's start has no LF.
+    bool lone_returns() const {
+        return lone_returns_;
+    }
+
     /// The number of the line at which `text` starts.
     std::uint64_t line() const {
         return line_;
@@ -65,6 +70,7 @@ private:
 
     void read_into(std::string& to, std::size_t bytes);
     void convert();
+    void find_line_ends();
 
     file_ptr file_;
     std::string name_;
@@ -77,6 +83,7 @@ private:
     std::size_t consumed_ = 0;
     std::uint64_t line_ = 1;
     bool ended_ = false;
+    bool lone_returns_ = false;
 };
 
 } // namespace troupe::transfer

@@ -94,27 +94,50 @@ verdict judge(records lines) {
     return contrast || qualified ? verdict::header : verdict::likely_header;
 }
 
-/// Whether the first line is a header, when the columns are named anyway. In doubt it is data.
-verdict judge(records lines, const std::vector<column>& columns) {
+std::size_t key_place(const std::vector<column>& columns) {
+    return std::ranges::find(columns, column_role::key, &column::role) - columns.begin();
+}
+
+/// Whether the first line is a header, when the columns are named anyway. It takes a field that
+/// has its column's name, since a key such as `ID` may well be data.
+verdict judge_by_names(records lines, const std::vector<column>& columns) {
     const std::vector<std::string> names = names_in(lines.front());
+    if (std::ranges::equal(names, columns, {}, {}, name_of)) {
+        return verdict::header;
+    }
     if (names.size() != columns.size() || std::ranges::any_of(names, is_numeric)) {
         return verdict::data;
     }
-    bool all_match = true;
+    const std::size_t key = key_place(columns);
+    bool any_match = false;
+    bool all_match = !has_digit(names[key]);
     for (std::size_t position = 0; position < names.size(); ++position) {
         const std::string& name = names[position];
-        const column& given = columns[position];
-        if (given.role == column_role::key) {
-            if (is_key_marker(name) || is_key_like(name) || heads_numbers(lines, position)) {
-                return verdict::header;
-            }
-            all_match &= !has_digit(name);
-        } else if (given.role == column_role::cell) {
-            all_match &= name.size() > 1 && (absl::EqualsIgnoreCase(name, given.qualifier) ||
-                                             column_named(name) == given);
+        if (columns[position].role == column_role::cell) {
+            const bool match =
+                !name.empty() &&
+                (absl::EqualsIgnoreCase(name, columns[position].qualifier) ||
+                 absl::EqualsIgnoreCase(column_named(name).qualifier, columns[position].qualifier));
+            any_match |= match;
+            all_match &= match && name.size() > 1;
         }
     }
+    if (is_key_marker(names[key]) || is_key_like(names[key]) || heads_numbers(lines, key)) {
+        return any_match ? verdict::header : verdict::unclear;
+    }
     return all_match ? verdict::header : verdict::data;
+}
+
+/// Whether the key is in quotes, and no other field is without need.
+bool is_marked_as_data(const sampled_record& line, std::size_t key) {
+    return key < line.quotes.size() && line.quotes[key] != quoting::bare &&
+           std::ranges::count(line.quotes, quoting::needless) ==
+               (line.quotes[key] == quoting::needless ? 1 : 0);
+}
+
+verdict judge(records lines, const std::vector<column>& columns) {
+    return is_marked_as_data(lines.front(), key_place(columns)) ? verdict::data
+                                                                : judge_by_names(lines, columns);
 }
 
 std::size_t usual_field_count(records lines) {
@@ -153,6 +176,33 @@ std::size_t first_full_line(records lines) {
     throw error(error_code::invalid_argument, fmt::format("line {} {}", line.line, reason));
 }
 
+/// `Name` and `NAME` become `name`, as in SQL; `firstName` stays.
+std::string folded(const std::string& name) {
+    const auto hump = std::ranges::adjacent_find(name, [](char left, char right) {
+        return absl::ascii_islower(left) && absl::ascii_isupper(right);
+    });
+    return hump == name.end() && !is_qualified(name) ? absl::AsciiStrToLower(name) : name;
+}
+
+/// `--columns` goes by position, which is a mistake if the header has its names elsewhere.
+void check_same_order(const sampled_record& header, const std::vector<column>& columns) {
+    std::map<std::string, std::size_t> positions;
+    const std::vector<std::string> names = names_in(header);
+    for (std::size_t position = 0; position < names.size(); ++position) {
+        positions.emplace(column_named(folded(names[position])).qualifier, position);
+    }
+    for (std::size_t position = 0; position < std::min(columns.size(), names.size()); ++position) {
+        const column& given = columns[position];
+        const auto found = positions.find(given.qualifier);
+        if (given.role == column_role::cell && found != positions.end() &&
+            column_named(folded(names[position])).qualifier != given.qualifier) {
+            refuse(header, fmt::format("has {} as field {}, but --columns has it as field {}; "
+                                       "list the columns in the file's order",
+                                       quote(given.qualifier), found->second + 1, position + 1));
+        }
+    }
+}
+
 /// The header's place among the lines. What is above it is a title. Nothing if there is no header.
 std::optional<std::size_t> find_header(records lines, const import_options& options,
                                        const std::vector<column>& columns) {
@@ -171,24 +221,21 @@ std::optional<std::size_t> find_header(records lines, const import_options& opti
         if (of_full == verdict::header || (of_full == verdict::likely_header && top.width() == 1)) {
             return full;
         }
+        if (!columns.empty() && of_full == verdict::unclear && top.width() == 1) {
+            refuse(lines[full], "could be a header below a title, or data; give --skip-lines and "
+                                "--header, or --no-header");
+        }
         if (columns.empty() && top.width() == 1) {
             refuse(top, "has one field and is not followed by a header; if it is a title, give "
                         "--skip-lines");
         }
     }
     if (of_top == verdict::unclear && options.key.empty()) {
+        check_same_order(top, columns);
         refuse(top, "could be a header or data; give --header or --no-header");
     }
     return of_top == verdict::data && options.key.empty() ? std::nullopt
                                                           : std::optional<std::size_t>(0);
-}
-
-/// `Name` and `NAME` become `name`, as in SQL; `firstName` stays.
-std::string folded(const std::string& name) {
-    const auto hump = std::ranges::adjacent_find(name, [](char left, char right) {
-        return absl::ascii_islower(left) && absl::ascii_isupper(right);
-    });
-    return hump == name.end() && !is_qualified(name) ? absl::AsciiStrToLower(name) : name;
 }
 
 column numbered_column(std::size_t position) {
@@ -230,26 +277,24 @@ void name_by_position(layout& found, records lines) {
                              "are numbered. --columns names them.");
 }
 
-/// `--columns` goes by position, which is a mistake if the header has its names elsewhere.
-void check_same_order(const sampled_record& header, const std::vector<column>& columns) {
-    std::map<std::string, std::size_t> positions;
-    const std::vector<std::string> names = names_in(header);
-    for (std::size_t position = 0; position < names.size(); ++position) {
-        positions.emplace(column_named(folded(names[position])).qualifier, position);
-    }
-    for (std::size_t position = 0; position < std::min(columns.size(), names.size()); ++position) {
-        const column& given = columns[position];
-        const auto found = positions.find(given.qualifier);
-        if (given.role == column_role::cell && found != positions.end() &&
-            column_named(folded(names[position])).qualifier != given.qualifier) {
-            refuse(header, fmt::format("has {} as field {}, but --columns has it as field {}; "
-                                       "list the columns in the file's order",
-                                       quote(given.qualifier), found->second + 1, position + 1));
+/// A file of CR line ends that also has an LF would be read as one long header, and load nothing.
+void check_line_ends(records lines) {
+    const sampled_record& top = lines.front();
+    for (std::size_t position = 0; position < top.fields.size(); ++position) {
+        const bool bare = top.quotes[position] == quoting::bare;
+        if (bare && trimmed(top.fields[position]).find('\r') != std::string::npos) {
+            refuse(top, "has a lone CR, but the file also has LF; give it one kind of line "
+                        "end, or give --columns");
         }
     }
 }
 
 } // namespace
+
+bool resembles_header(const std::vector<std::string>& fields, const std::vector<column>& columns) {
+    const sampled_record line{.fields = fields};
+    return judge_by_names(records(&line, 1), columns) != verdict::data;
+}
 
 layout read_layout(input& file, const import_options& options) {
     layout found{.guarded = true};
@@ -268,6 +313,9 @@ layout read_layout(input& file, const import_options& options) {
         return found;
     }
 
+    if (!width) {
+        check_line_ends(taken.records);
+    }
     const std::optional<std::size_t> place = find_header(taken.records, options, found.columns);
     if (place > 0) {
         found.notes.push_back(

@@ -21,4 +21,8 @@ struct layout {
 /// Consumes what lies above the data. Throws `error` where the file could be read in two ways.
 layout read_layout(input& file, const import_options& options);
 
+/// Whether an import with these columns might not take a line of these fields for data. An export
+/// quotes the key of such a row, which settles it.
+bool resembles_header(const std::vector<std::string>& fields, const std::vector<column>& columns);
+
 } // namespace troupe::transfer

@@ -4,12 +4,13 @@
 #include <optional>
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "cli/transfer/delimited.hpp"
 #include "cli/transfer/file_format.hpp"
 #include "cli/transfer/json_lines.hpp"
+#include "cli/transfer/layout.hpp"
+#include "cli/transfer/sample.hpp"
 #include "cli/transfer/terminal.hpp"
 #include "protocol/model/error.hpp"
 
@@ -98,28 +99,44 @@ public:
 private:
     void write_line() {
         std::string& line = file_.buffer();
-        for (const std::optional<std::string_view>& value : values_) {
-            if (value && style_.guarded && needs_guard(*value)) {
-                append_field(line, '\'' + std::string(*value), style_.separator);
+        const bool mark_as_data = could_pass_for_header();
+        for (std::size_t place = 0; place < values_.size(); ++place) {
+            const std::optional<std::string_view>& value = values_[place];
+            const bool marked = mark_as_data && index_.columns()[place].role == column_role::key;
+            if (value && is_guarded(*value)) {
+                append_field(line, '\'' + std::string(*value), style_.separator, marked);
             } else if (value) {
-                append_field(line, *value, style_.separator, at_start_ && could_mislead(*value));
+                const bool opens_file = lines_ == 0 && place == 0 && !style_.header;
+                append_field(line, *value, style_.separator,
+                             marked || (opens_file && could_mislead(*value)));
             }
             line += style_.separator;
-            at_start_ = false;
         }
         line.back() = '\n';
+        ++lines_;
     }
 
-    /// Whether a file that starts so could be taken for another format or encoding.
-    static bool could_mislead(std::string_view start) {
-        return start.empty() || !absl::ascii_isalnum(start.front()) || start.starts_with("sep=");
+    bool is_guarded(std::string_view value) const {
+        return style_.guarded && needs_guard(value);
+    }
+
+    bool could_pass_for_header() const {
+        if (style_.header || lines_ >= sample_records) {
+            return false;
+        }
+        std::vector<std::string> fields;
+        for (const std::optional<std::string_view>& value : values_) {
+            const std::string_view text = value.value_or("");
+            fields.emplace_back(is_guarded(text) ? "'" : "").append(text);
+        }
+        return resembles_header(fields, index_.columns());
     }
 
     output& file_;
     delimited_style style_;
     column_index index_;
     std::vector<std::optional<std::string_view>> values_;
-    bool at_start_ = true;
+    std::uint64_t lines_ = 0;
 };
 
 /// The header must name columns that only the last row may show, so rows wait in a scratch file.

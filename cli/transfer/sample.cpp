@@ -11,12 +11,21 @@
 namespace troupe::transfer {
 namespace {
 
-constexpr std::size_t sample_records = 100;
 constexpr std::size_t sample_bytes = 1 << 20;
 constexpr std::size_t none = std::string_view::npos;
 
+quoting quoting_of(const field& given, char separator, bool first) {
+    if (!given.quoted) {
+        return quoting::bare;
+    }
+    return needs_quotes(given.text, separator) || (first && could_mislead(given.text))
+               ? quoting::needed
+               : quoting::needless;
+}
+
 /// Has at least one record, unless the file has none.
-sample sample_as(input& file, const dialect& syntax) {
+sample sample_as(input& file, dialect syntax) {
+    syntax.lone_returns = file.lone_returns();
     sample taken{syntax};
     record parsed;
     std::size_t at = 0;
@@ -35,8 +44,7 @@ sample sample_as(input& file, const dialect& syntax) {
             break;
         }
         if (outcome != parse_outcome::complete) {
-            const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-            at += std::min(rest.size(), end + (rest.substr(end, 2) == "\r\n" ? 2 : 1));
+            at += first_line(rest, syntax.lone_returns).size;
             taken.records.push_back({.line = line, .next_line = line + 1, .end = at});
             ++line;
             continue;
@@ -49,6 +57,7 @@ sample sample_as(input& file, const dialect& syntax) {
                 if (!kept.fields.empty() && !each.quoted && !each.text.empty()) {
                     ++(each.text.starts_with(' ') ? kept.spaced : kept.unspaced);
                 }
+                kept.quotes.push_back(quoting_of(each, syntax.separator, kept.fields.empty()));
                 kept.fields.emplace_back(each.text);
                 kept.stray_quotes |= !each.quoted && each.text.find('"') != none;
             }
@@ -78,7 +87,8 @@ std::pair<long, long> fit(const sample& taken, std::optional<std::size_t> width)
 /// As Excel's `sep=;` line gives it, or the header of an export.
 std::optional<char> announced_separator(input& file) {
     const std::string_view start = file.text().substr(0, 6);
-    if (start.size() == 6 && start.starts_with("sep=") && start.find_first_of("\r\n") == 5) {
+    if (start.size() == 6 && start.starts_with("sep=") &&
+        first_line(file.text(), file.lone_returns()).length == 5) {
         const char separator = start[4];
         file.take_line();
         return separator;

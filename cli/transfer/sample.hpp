@@ -11,8 +11,13 @@
 
 namespace troupe::transfer {
 
+inline constexpr std::size_t sample_records = 100;
+
+enum class quoting : std::uint8_t { bare, needed, needless };
+
 struct sampled_record {
     std::vector<std::string> fields; ///< None if the line is malformed.
+    std::vector<quoting> quotes;     ///< Of each field.
     std::uint64_t line = 0;
     std::uint64_t next_line = 0;
     std::size_t end = 0;       ///< Where it ends in the input's text.

@@ -65,6 +65,10 @@ interruption_scope::~interruption_scope() {
     sigaction(SIGTERM, &terminate_, nullptr);
 }
 
+bool was_interrupted() {
+    return interrupted;
+}
+
 void check_interruption() {
     if (interrupted) {
         throw error(error_code::unavailable, "interrupted");

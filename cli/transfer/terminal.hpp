@@ -44,6 +44,8 @@ private:
     struct sigaction terminate_ = {};
 };
 
+bool was_interrupted();
+
 void check_interruption();
 
 /// Throws `error` (io_failed) for `errno`.

@@ -1,8 +1,11 @@
+#include <csignal>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include <boost/test/unit_test.hpp>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/support/temporary_directory.hpp"
@@ -118,8 +121,32 @@ BOOST_AUTO_TEST_CASE(an_import_that_stops_says_exactly_what_was_loaded) {
                "Created table 't' with family 'f'.\n"
                "lines 2501-10000: not loaded\n"
                "Loaded 2,500 rows (2,500 cells) into 't'.\n"
-               "troupe: stopped, and loaded nothing after line 10000: it was made to fail\nexit 1");
+               "troupe: stopped after line 2500, up to which everything is loaded: it was made to "
+               "fail\nexit 1");
     BOOST_TEST(server.rows("t").size() == 2'500);
+}
+
+BOOST_AUTO_TEST_CASE(a_line_that_was_not_loaded_wrote_over_nothing) {
+    server.fail_from("2", error_code::table_read_only);
+    BOOST_TEST(load("KEY,f:a\n1,a\n2,b\n2,c\n")
+                   .ends_with("lines 3-4: not loaded\nLoaded 1 row (1 cell) into 't'.\n"
+                              "troupe: stopped after line 2, up to which everything is loaded: it "
+                              "was made to fail\nexit 1"));
+}
+
+BOOST_AUTO_TEST_CASE(an_interruption_while_a_pipe_is_sampled_is_reported) {
+    import_options options;
+    options.table = "t";
+    options.file = directory.path() + "/pipe";
+    options.address = server.address();
+    BOOST_TEST_REQUIRE(mkfifo(options.file.c_str(), 0600) == 0);
+    const std::jthread feeder([&, importer = pthread_self()] {
+        std::ofstream pipe(options.file);
+        pipe << numbered_lines(300) << std::flush;
+        pthread_kill(importer, SIGINT);
+    });
+    BOOST_TEST(transcript([&] { return run_import(options); }) ==
+               "interrupted, and loaded nothing");
 }
 
 BOOST_AUTO_TEST_CASE(a_row_that_the_server_refuses_is_a_bad_line) {

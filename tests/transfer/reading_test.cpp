@@ -70,8 +70,35 @@ BOOST_AUTO_TEST_CASE(a_first_line_of_data_is_never_taken_for_a_header) {
     BOOST_TEST(read("short\n2,b\n3,c\n", with_columns("KEY,f:a")) == "2{f:a=b}3{f:a=c} bad 1");
 }
 
+BOOST_AUTO_TEST_CASE(with_columns_a_header_must_name_one_of_them) {
+    const import_options names = with_columns("KEY,f:name");
+    for (const char* text : {"ID,Idaho\nIL,Illinois\n", "KEY,West\n", "total,all\n1,Ann\n"}) {
+        BOOST_TEST(refused(text, "--header or --no-header", names));
+    }
+    BOOST_TEST(refused("States\nID,Idaho\nIL,Illinois\n", "--no-header", names));
+    for (const char* header :
+         {"ID,Name\n", "KEY,f:name\n", "\"id\",\"name\"\n", "Title\nid,name\n"}) {
+        BOOST_TEST(read(std::string(header) + "IL,Illinois\n", names) == "IL{f:name=Illinois}");
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_lone_return_is_a_byte_in_a_file_that_has_line_feeds) {
+    BOOST_TEST(read("id,a\n2,y\rz\n3,w\n") == "2{f:a=y\rz}3{f:a=w}");
+    BOOST_TEST(read("id,a\r\n2,\"y\rz\"\r\n3,\"a\"b\rc\r\n4\r\n") == "2{f:a=y\rz} bad 3 4");
+    BOOST_TEST(read("{\"id\":1,\r\"a\":2}\n7\n") == "1{f:a=2} bad 2");
+    BOOST_TEST(refused("id,a\r1,b\r2,c\n", "line end"));
+}
+
+BOOST_AUTO_TEST_CASE(a_separator_works_or_is_refused_with_its_cause) {
+    BOOST_TEST(read("id:a\n1:x\n", {{.separator = ":"}}) == "1{f:a=x}");
+    BOOST_TEST(refused(clean, "encloses fields", {{.separator = "\""}}));
+    BOOST_TEST(refused(clean, "letter or digit", {{.separator = "x"}}));
+    BOOST_TEST(refused(clean, "not one ASCII", {{.separator = "§"}}));
+}
+
 BOOST_AUTO_TEST_CASE(columns_rename_skip_and_pass_over_a_header) {
-    BOOST_TEST(read(clean, with_columns("KEY,-,g:code")) == "1{g:code=00725}2{g:code=83702}");
+    BOOST_TEST(read(clean, {{.columns = "KEY,-,g:code", .header = true}}) ==
+               "1{g:code=00725}2{g:code=83702}");
     BOOST_TEST(read(clean, {{}, "ZIP"}).starts_with("00725{f:id=1 f:name=Inés, M}"));
     BOOST_TEST(read("{\"id\":1,\"a\":2,\"b\":3}", with_columns("KEY,g:b")) == "1{g:b=3}");
 }

@@ -86,6 +86,34 @@ BOOST_AUTO_TEST_CASE(any_bytes_survive_the_round_trip_in_every_format) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(rows_that_look_like_a_header_survive_the_round_trip) {
+    const std::array words{"ID",     "KEY",  "KEY|x", "=_id", "name",
+                           "f:name", "city", "a, b",  "A",    "7"};
+    std::mt19937 random(1);
+    const auto word = [&] { return words[random() % words.size()]; };
+    for (int round = 0; round < 600; ++round) {
+        table_cells rows;
+        for (unsigned cells = 1 + random() % 6; cells > 0; --cells) {
+            const char* key = random() % 2 == 0 ? "name" : word();
+            const char* qualifier = random() % 2 == 0 ? "name" : "city";
+            rows[key][{"f", qualifier}] = random() % 2 == 0 ? qualifier : word();
+        }
+        const import_options options{
+            {.columns = round % 2 == 0 ? "KEY,f:name,f:city" : "f:name,KEY,f:city"}};
+        const std::string text = write(rows, options);
+        BOOST_TEST_INFO(printable(text));
+        BOOST_TEST_REQUIRE((recorded_import(text, options).rows == rows));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_colon_or_a_backslash_can_separate_fields) {
+    const table_cells rows{{"k:1", {{{"f", "a,b"}, "12:30\\"}}}};
+    for (const char* separator : {":", "\\"}) {
+        const import_options options{{.separator = separator}};
+        BOOST_TEST((recorded_import(write(rows, options), options).rows == rows));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_column_that_first_appears_late_is_in_the_header) {
     table_cells rows;
     for (int row = 0; row < 3'000; ++row) {
