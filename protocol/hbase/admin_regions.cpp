@@ -45,7 +45,15 @@ const named_region& described_region(const admin_call& call, const pb::RegionInf
 
 template <class Request>
 admin_plan change_region(const admin_call& call) {
-    return awaited(Request{changeable(call.names->region(region_name_in(call)))});
+    const named_region& region = call.names->region(region_name_in(call));
+    const Request request{changeable(region)};
+    const bool assigned = region.descriptor->assigned;
+    if (region.table->enabled && assigned == std::is_same_v<Request, admin::assign_region>) {
+        throw java_exception(exceptions::wrong_region_state,
+                             "region " + quote(region.name) +
+                                 (assigned ? " is already assigned" : " is unassigned; assign it"));
+    }
+    return awaited(request);
 }
 
 admin::split split_of(const named_region& region, std::string_view key) {

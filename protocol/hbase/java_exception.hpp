@@ -25,6 +25,7 @@ inline constexpr exception_class security_not_enabled{"ipc.SecurityNotEnabledExc
 inline constexpr exception_class snapshot_creation{"snapshot.SnapshotCreationException"};
 inline constexpr exception_class unknown_protocol{"exceptions.UnknownProtocolException"};
 inline constexpr exception_class unknown_snapshot{"snapshot.UnknownSnapshotException"};
+inline constexpr exception_class wrong_region_state{"client.DoNotRetryRegionException"};
 
 } // namespace exceptions
 

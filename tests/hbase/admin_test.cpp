@@ -94,6 +94,15 @@ BOOST_AUTO_TEST_CASE(a_split_region_sends_its_clients_to_its_daughters) {
     BOOST_TEST(data.call("Get", get_of("z")).cells == strings{"z/f:q=v"});
 }
 
+BOOST_AUTO_TEST_CASE(an_unassigned_region_neither_serves_nor_moves) {
+    master.call("UnassignRegion", to_region());
+    BOOST_TEST(data.call("Get", get_of("r")).exception == "NotServingRegionException");
+    BOOST_TEST(master.call("MoveRegion", to_region()).exception == "DoNotRetryRegionException");
+    master.call("AssignRegion", to_region());
+    BOOST_TEST(data.call("Get", get_of("r")).exception == "");
+    BOOST_TEST(master.call("AssignRegion", to_region()).exception == "DoNotRetryRegionException");
+}
+
 BOOST_AUTO_TEST_CASE(a_merged_region_lists_its_parents_in_key_order) {
     create_table("halves", {"m"});
     master.call("MergeTableRegions", message()
