@@ -2,6 +2,7 @@ find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
 
 add_library(troupe_test_main OBJECT main.cpp)
 target_link_libraries(troupe_test_main PUBLIC Boost::unit_test_framework fmt::fmt)
+target_include_directories(troupe_test_main PRIVATE ${PROJECT_SOURCE_DIR})
 
 # troupe_test(LIBRARY...): one Boost.Test program, test_FOLDER, of the calling folder's sources.
 function(troupe_test)

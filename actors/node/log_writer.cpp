@@ -104,17 +104,26 @@ void log_writer::trim() {
 }
 
 std::uint64_t log_lane::append(const log_entry& entry) {
-    if (parcel_.entries.empty()) {
+    // In a long turn, the disk starts on the first entries while the loop makes the rest.
+    constexpr std::size_t most_entries = 64;
+    if (entries_ == most_entries) {
+        hand_over();
+    }
+    if (entries_++ == 0) {
         ++parcel_number_;
         parcel_.loop = &loop_;
-        parcel_.entries.reserve(std::min<std::size_t>(last_size_, 1 << 20));
-        loop_.at_end_of_turn([this] {
-            last_size_ = parcel_.entries.size();
-            submit_(std::exchange(parcel_, {}));
-        });
+        parcel_.entries.reserve(std::min<std::size_t>(last_size_ + (last_size_ / 8), 1 << 20));
+        loop_.at_end_of_turn([this] { hand_over(); });
     }
     encode(entry, parcel_.entries);
     return parcel_number_;
+}
+
+void log_lane::hand_over() {
+    if (std::exchange(entries_, 0) != 0) {
+        last_size_ = parcel_.entries.size();
+        submit_(std::exchange(parcel_, {}));
+    }
 }
 
 } // namespace troupe

@@ -24,7 +24,7 @@ struct log_hooks {
     std::function<void(const error&)> halt;
 };
 
-/// What one loop has appended in one turn.
+/// Entries that one loop has appended in one turn.
 struct log_parcel {
     std::string entries;
     event_loop* loop = nullptr;
@@ -59,7 +59,7 @@ private:
     std::jthread thread_;
 };
 
-/// One loop's way into the log. It hands over once a turn.
+/// One loop's way into the log. It hands over at the end of each turn.
 class log_lane {
 public:
     log_lane(event_loop& loop, std::function<void(log_parcel)> submit)
@@ -73,9 +73,12 @@ public:
     }
 
 private:
+    void hand_over();
+
     event_loop& loop_;
     std::function<void(log_parcel)> submit_;
     log_parcel parcel_;
+    std::size_t entries_ = 0;
     std::uint64_t parcel_number_ = 0;
     std::size_t last_size_ = 0;
 };
