@@ -223,11 +223,16 @@ BOOST_AUTO_TEST_CASE(a_scanner_that_is_dropped_is_closed_on_the_node) {
     server.meddle({});
 }
 
-BOOST_AUTO_TEST_CASE(a_filter_that_ends_a_scan_ends_it_in_later_regions_too) {
-    scan request;
-    request.query.filter = make_filter(filters::while_match{
-        make_filter(filters::row{{compare_operator::not_equal, {.operand = row_key(3)}}})});
-    BOOST_TEST(read_all(things.scan(request)).size() == 3);
+BOOST_AUTO_TEST_CASE(a_finished_filter_ends_the_scan_only_on_an_empty_page_as_in_hbase) {
+    const auto rows_while_not = [&](int number) {
+        scan request;
+        request.query.filter = make_filter(filters::while_match{make_filter(
+            filters::row{{compare_operator::not_equal, {.operand = row_key(number)}}})});
+        return read_all(things.scan(request)).size();
+    };
+    BOOST_TEST(rows_while_not(0) == 0);
+    // Three rows of the first region, and all of the later ones, where the filter starts afresh.
+    BOOST_TEST(rows_while_not(3) == 53);
 }
 
 BOOST_AUTO_TEST_CASE(aggregates_count_each_row_once_through_splits_and_failures) {

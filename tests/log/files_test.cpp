@@ -61,7 +61,9 @@ BOOST_AUTO_TEST_CASE(any_number_of_readable_files_share_a_few_descriptors) {
     std::vector<std::unique_ptr<readable_file>> readers;
     for (int index = 0; index < 1200; ++index) {
         const std::string name = std::to_string(1000 + index);
-        files->create(name)->append(name);
+        const auto written = files->create(name);
+        written->append(name);
+        written->sync();
         readers.push_back(files->open(name));
     }
     for (int index = 0; index < 2400; ++index) {
