@@ -3,8 +3,9 @@
 # Designated initialisers that leave members at their defaults are the project's habit.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(TROUPE_SANITIZE)
-  add_compile_options(-fsanitize=${TROUPE_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
+  # CAF's header binds a null reference when it spawns a function that has no arguments.
+  set(sanitizer_flags "-fsanitize=${TROUPE_SANITIZE} -fno-sanitize=null")
+  add_compile_options("SHELL:${sanitizer_flags}" -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TROUPE_SANITIZE})
 endif()
 

@@ -3,12 +3,9 @@ troupe_test(troupe_client troupe_bench troupe_node troupe_gateway_native troupe_
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 add_subdirectory(${examples} examples)
 add_dependencies(test_client example_plain example_actors)
-if(TROUPE_SANITIZE)
-  set(sanitizer_flag -fsanitize=${TROUPE_SANITIZE})
-endif()
 target_compile_definitions(test_client PRIVATE
   TROUPE_CMAKE="${CMAKE_COMMAND}"
   TROUPE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   TROUPE_BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   TROUPE_COMPILER="${CMAKE_CXX_COMPILER}"
-  TROUPE_CONSUMER_FLAGS="${sanitizer_flag}")
+  TROUPE_CONSUMER_FLAGS="${sanitizer_flags}")
