@@ -1,3 +1,3 @@
-foreach(wire native hbase)
+foreach(wire native hbase http)
   add_subdirectory(${wire})
 endforeach()

@@ -58,6 +58,15 @@ public:
     virtual void admit(std::size_t bytes) = 0;
     virtual void release(std::size_t bytes) = 0;
 
+    /// For a session that serves one request at a time: it is offered no input, not even what its
+    /// present `receive` leaves, until it calls `resume`.
+    virtual void pause() = 0;
+    virtual void resume() = 0;
+
+    /// Runs `work` later on the loop, once the socket has taken all that has been written. It may
+    /// be dropped if the connection closes. One may wait at a time.
+    virtual void when_drained(task work) = 0;
+
     /// Applies to later output, and to the input after what the present `receive` consumes.
     virtual void wrap(std::unique_ptr<stage> wrapper) = 0;
 

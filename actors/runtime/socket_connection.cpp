@@ -90,6 +90,22 @@ void socket_connection::release(std::size_t bytes) {
     settle_later();
 }
 
+void socket_connection::pause() {
+    paused_ = true;
+}
+
+void socket_connection::resume() {
+    paused_ = false;
+    settle_later();
+}
+
+void socket_connection::when_drained(task work) {
+    if (is_open()) {
+        on_drained_ = std::move(work);
+        settle_later();
+    }
+}
+
 void socket_connection::wrap(std::unique_ptr<stage> wrapper) {
     ensure(!stage_, "a connection is wrapped once");
     stage_ = std::move(wrapper);
@@ -141,6 +157,7 @@ void socket_connection::end_session(const std::string& reason) {
     // The session may be on the stack, with a view of the input.
     loop_.post([self = shared_from_this(), reason] {
         self->input_ = {};
+        self->on_drained_ = nullptr;
         self->account_for_input();
         std::exchange(self->session_, nullptr)->closed(reason);
     });
@@ -218,6 +235,7 @@ std::size_t socket_connection::serve(std::string_view input) {
             }
             const std::size_t size = session_->receive(input.substr(consumed));
             if (size == 0) {
+                held_back_ = paused_;
                 break;
             }
             consumed += size;
@@ -253,8 +271,9 @@ void socket_connection::encode() {
 }
 
 bool socket_connection::pushes_back() const {
-    return accepted_ && (output_.size() > backed_up_output || requests_ >= max_requests ||
-                         (requests_ > 0 && options_.budget && options_.budget->spent()));
+    return paused_ ||
+           (accepted_ && (output_.size() > backed_up_output || requests_ >= max_requests ||
+                          (requests_ > 0 && options_.budget && options_.budget->spent())));
 }
 
 void socket_connection::account_for_input() {
@@ -297,6 +316,9 @@ void socket_connection::flush() {
     }
     if (output_.size() < unsent && (input_.empty() || !is_open())) {
         quiet_for_ = {};
+    }
+    if (on_drained_ && is_open() && output_.empty()) {
+        loop_.after_io(std::exchange(on_drained_, nullptr));
     }
     if (held_back_ && is_open() && !pushes_back()) {
         serve_buffered();

@@ -28,6 +28,9 @@ public:
     void send(std::string bytes) override;
     void admit(std::size_t bytes) override;
     void release(std::size_t bytes) override;
+    void pause() override;
+    void resume() override;
+    void when_drained(task work) override;
     void wrap(std::unique_ptr<stage> wrapper) override;
     void close() override;
     bool is_open() const override;
@@ -68,6 +71,7 @@ private:
     connection_options options_;
     std::shared_ptr<session> session_;
     std::unique_ptr<stage> stage_;
+    task on_drained_;
 
     input_buffer input_;
     output_queue output_;
@@ -79,6 +83,7 @@ private:
     std::size_t counted_input_ = 0; ///< Against the budget.
     std::chrono::milliseconds quiet_for_{0};
     bool accepted_ = false;
+    bool paused_ = false;
     bool peer_finished_ = false;
     bool held_back_ = false; ///< `input_` may hold whole frames.
     bool input_is_wrapped_ = false;

@@ -1,0 +1,1 @@
+troupe_test(troupe_gateway_http)
