@@ -2,9 +2,8 @@ foreach(part serve shell transfer bench)
   add_subdirectory(${part})
 endforeach()
 
+# CLI11 is slow to optimise, but the linker takes the whole program's std::string from this file.
 add_executable(troupe main.cpp)
-# It only reads arguments, and CLI11 is slow to optimise.
-target_compile_options(troupe PRIVATE -O0)
 if(NOT TROUPE_SANITIZE)
   # First among the libraries, so that it replaces malloc for all of them.
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
