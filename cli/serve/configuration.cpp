@@ -1,12 +1,14 @@
 #include "cli/serve/configuration.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 #include <fstream>
 #include <map>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <sched.h>
 #include <toml++/toml.h>
@@ -76,6 +78,10 @@ const std::map<std::string_view, setter> setters = {
     {"data", [](configuration& to, const given& value) { to.data = value.text; }},
     {"bind", [](configuration& to, const given& value) { to.bind = value.text; }},
     {"advertise", [](configuration& to, const given& value) { to.advertise = value.text; }},
+    {"http_hosts",
+     [](configuration& to, const given& value) {
+         to.http_hosts = absl::StrSplit(value.text, absl::ByAnyChar(", "), absl::SkipEmpty());
+     }},
     {"insecure", [](configuration& to, const given& value) { to.insecure = value.flag(); }},
     {"port_offset",
      [](configuration& to, const given& value) {
@@ -117,6 +123,15 @@ std::size_t available_cores() {
     cpu_set_t cores{};
     ::sched_getaffinity(0, sizeof cores, &cores);
     return static_cast<std::size_t>(CPU_COUNT(&cores));
+}
+
+void add_own_names(configuration& to) {
+    std::array<char, 256> machine{};
+    ::gethostname(machine.data(), machine.size() - 1);
+    to.http_hosts.emplace_back(machine.data());
+    if (!to.advertise.empty()) {
+        to.http_hosts.push_back(to.advertise.substr(0, to.advertise.rfind(':')));
+    }
 }
 
 void read_file(const std::string& path, configuration& to) {
@@ -175,6 +190,7 @@ configuration configure(const serve_options& options) {
         }
     }
     chosen.insecure |= options.insecure;
+    add_own_names(chosen);
     if (chosen.data.empty()) {
         refuse("name the data directory with --data DIR");
     }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "actors/node/node_settings.hpp"
 #include "cli/serve/command.hpp"
@@ -13,6 +14,8 @@ struct configuration {
     std::string data;
     std::string bind = "127.0.0.1";
     std::string advertise;
+    /// For the guard of every HTTP port: the names given, the advertised one and the machine's.
+    std::vector<std::string> http_hosts;
     std::uint16_t port_offset = 0;
     bool insecure = false;
     node_settings node;
