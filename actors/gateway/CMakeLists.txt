@@ -1,3 +1,3 @@
-foreach(wire native hbase http)
+foreach(wire native hbase http tables)
   add_subdirectory(${wire})
 endforeach()

@@ -30,15 +30,14 @@ void locations::find(const table_name& table, callback<table_entry_ptr> reply) {
         reply(std::move(known));
         return;
     }
-    node_.call<admin_reply>(
-        admin_request(admin::locate_table{table}),
-        [this, table, reply = std::move(reply)](const result<admin_reply>& located) {
-            auto entry = attempt([&] { return enabled_table(table, located.value()); });
-            if (entry.ok()) {
-                tables_[table] = entry.value();
-            }
-            reply(std::move(entry));
-        });
+    node_.call(admin_request(admin::locate_table{table}),
+               [this, table, reply = std::move(reply)](const result<admin_reply>& located) {
+                   auto entry = attempt([&] { return enabled_table(table, located.value()); });
+                   if (entry.ok()) {
+                       tables_[table] = entry.value();
+                   }
+                   reply(std::move(entry));
+               });
 }
 
 void locations::learn_from(const error& failure, const table_entry_ptr& used) {
@@ -50,11 +49,9 @@ void locations::learn_from(const error& failure, const table_entry_ptr& used) {
     }
 }
 
-context::context(event_loop& home, std::string address, std::vector<endpoint> endpoints,
-                 std::chrono::milliseconds request_timeout)
-    : loop(home), timeout(request_timeout),
-      node(home, std::move(address), std::move(endpoints), timeout), tables(node),
-      deadlines(home, timeout), retries(home) {}
+context::context(event_loop& home, channel& to_node, std::chrono::milliseconds request_timeout)
+    : loop(home), timeout(request_timeout), node(to_node), tables(node), deadlines(home, timeout),
+      retries(home) {}
 
 bool context::worth_retrying(const error& failure) const {
     const remedy next = failure.remedy();

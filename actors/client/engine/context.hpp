@@ -1,5 +1,5 @@
 // What all of a client's requests share: the connection, the tables' locations, and time.
-// Everything in this folder belongs to the client actor and runs on its loop.
+// Everything in this folder belongs to the client actor or to a gateway, and runs on its loop.
 #pragma once
 
 #include <map>
@@ -33,8 +33,7 @@ private:
 };
 
 struct context {
-    context(event_loop& home, std::string address, std::vector<endpoint> endpoints,
-            std::chrono::milliseconds request_timeout);
+    context(event_loop& home, channel& to_node, std::chrono::milliseconds request_timeout);
 
     /// Whether a request that is safe to repeat might yet succeed.
     bool worth_retrying(const error& failure) const;
@@ -47,7 +46,7 @@ struct context {
 
     event_loop& loop;
     std::chrono::milliseconds timeout;
-    channel node;
+    channel& node;
     locations tables;
     deadline_list deadlines;
     backoff retries;

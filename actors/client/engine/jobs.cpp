@@ -65,7 +65,7 @@ private:
             part->scan.set_range(each.keys);
             part->scan.limit -= limited ? totals_.rows : 0;
             ++unanswered_;
-            shared_.node.call<aggregate_totals>(
+            shared_.node.call(
                 aggregate_request{.region = each.region, .aggregate = std::move(part)},
                 [self = shared_from_this(), table,
                  keys = std::move(each.keys)](const result<aggregate_totals>& totals) {
@@ -124,10 +124,9 @@ public:
         : shared_(shared), request_(std::move(request)), reply_(std::move(reply)) {}
 
     void send() {
-        shared_.node.call<admin_reply>(request_,
-                                       [self = shared_from_this()](result<admin_reply> reply) {
-                                           self->receive(std::move(reply));
-                                       });
+        shared_.node.call(request_, [self = shared_from_this()](result<admin_reply> reply) {
+            self->receive(std::move(reply));
+        });
     }
 
 private:

@@ -1,5 +1,5 @@
-// A scanner that is open on the node. It asks for one page more than it has been asked for, so that
-// the node makes the next page while this one is read.
+// A scanner that is open on the node. If its channel reads ahead, it asks for one page more than it
+// has been asked for, so that the node makes the next page while this one is read.
 #pragma once
 
 #include <deque>
@@ -11,7 +11,7 @@
 namespace troupe::engine {
 
 /// With the size and time that a page may take.
-scan_request page_request(const context& shared, region_id region);
+scan_request page_request(const context& shared, region_id region, std::uint64_t max_rows);
 
 class remote_scanner {
 public:
@@ -19,7 +19,7 @@ public:
         : shared_(shared), region_(region), id_(id), generation_(shared.node.generation()) {}
 
     /// One at a time. `reply` never runs within this call.
-    void next_page(callback<scan_page> reply);
+    void next_page(std::uint64_t max_rows, callback<scan_page> reply);
 
     void close();
 
@@ -34,7 +34,7 @@ private:
         return generation_ == shared_.node.generation();
     }
 
-    void request_page();
+    void request_page(std::uint64_t max_rows);
 
     context& shared_;
     region_id region_;

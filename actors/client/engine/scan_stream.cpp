@@ -49,7 +49,7 @@ void scan_stream::begin_step() {
 
 void scan_stream::fetch() {
     if (scanner_) {
-        scanner_->next_page(resume_with<scan_page>(&scan_stream::receive));
+        scanner_->next_page(max_page_rows_, resume_with<scan_page>(&scan_stream::receive));
     } else {
         shared_->tables.find(table_, resume_with<table_entry_ptr>(&scan_stream::open));
     }
@@ -62,9 +62,9 @@ void scan_stream::open(const table_entry_ptr& table) {
         return;
     }
     region_ = &position_.next_region(*table);
-    scan_request request = engine::page_request(*shared_, region_->id);
+    scan_request request = engine::page_request(*shared_, region_->id, max_page_rows_);
     request.open = std::make_shared<scan>(position_.reopen());
-    shared_->node.call(request, resume_with<scan_page>(&scan_stream::receive));
+    shared_->node.call(std::move(request), resume_with<scan_page>(&scan_stream::receive));
 }
 
 void scan_stream::receive(scan_page page) {

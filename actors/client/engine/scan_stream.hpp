@@ -20,6 +20,11 @@ public:
     /// Several reads are answered in order.
     void read(engine::context& shared, std::function<void(scan_step)> reply);
 
+    /// Bounds the rows, or pieces of rows, in the pages that are asked for from now on.
+    void limit_pages(std::uint64_t max_rows) {
+        max_page_rows_ = max_rows;
+    }
+
     /// A read that is waiting gets the last step.
     void close(engine::context& shared);
 
@@ -48,6 +53,7 @@ private:
     const region_descriptor* region_ = nullptr;
     std::optional<engine::remote_scanner> scanner_;
 
+    std::uint64_t max_page_rows_ = unlimited;
     std::uint64_t step_ = 0;
     unsigned failures_ = 0;
     std::optional<error> last_failure_;

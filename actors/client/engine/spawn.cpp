@@ -5,6 +5,7 @@
 
 #include "actors/client/engine/jobs.hpp"
 #include "actors/client/engine/scan_stream.hpp"
+#include "actors/client/engine/socket_channel.hpp"
 #include "actors/client/engine/table_queue.hpp"
 #include "actors/runtime/loop_actor.hpp"
 
@@ -19,8 +20,8 @@ class client_implementation : public loop_actor<client_actor::base> {
 public:
     client_implementation(caf::actor_config& config, const client_options& options,
                           std::vector<endpoint> endpoints, callback<done> connected)
-        : loop_actor(config), shared_(loop(), options.address, std::move(endpoints),
-                                      std::min(options.timeout, max_timeout)),
+        : loop_actor(config), node_(loop(), options.address, std::move(endpoints), options.timeout),
+          shared_(loop(), node_, std::min(options.timeout, max_timeout)),
           connected_(std::move(connected)) {}
 
     const char* name() const override {
@@ -28,7 +29,7 @@ public:
     }
 
     behavior_type make_behavior() override {
-        shared_.node.open(std::move(connected_));
+        node_.open(std::move(connected_));
         return {
             [this](ask::execute& message) {
                 auto promise = route_answer<answer::executed>(message.then);
@@ -80,6 +81,7 @@ private:
             .first->second.execute(std::move(message.operations), std::move(message.then));
     }
 
+    socket_channel node_;
     engine::context shared_;
     nonce_counter nonces_;
     std::map<table_name, table_queue> queues_;

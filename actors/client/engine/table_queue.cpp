@@ -1,6 +1,7 @@
 #include "actors/client/engine/table_queue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace troupe::engine {
 
@@ -190,11 +191,11 @@ void table_queue::send(frame_ptr full) {
     }
     std::vector<const operation*> operations(full->items.size());
     std::ranges::transform(full->items, operations.begin(), &batch_item::request);
-    const native::batch_view batch{full->region, operations};
-    shared_.node.call<batch_reply>(batch,
-                                   [this, sent = std::move(full)](result<batch_reply> reply) {
-                                       receive(sent, std::move(reply));
-                                   });
+    const region_id region = full->region;
+    shared_.node.call(region, operations,
+                      [this, sent = std::move(full)](result<batch_reply> reply) {
+                          receive(sent, std::move(reply));
+                      });
 }
 
 void table_queue::receive(const frame_ptr& sent, result<batch_reply> reply) {

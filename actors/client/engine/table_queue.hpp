@@ -19,6 +19,11 @@ public:
     /// There is at least one operation.
     void execute(std::vector<operation> operations, std::function<void(batch_reply)> reply);
 
+    /// Whether nothing refers to it, so that it can be destroyed.
+    bool idle() const {
+        return calls_.empty() && !locating_ && !dispatch_due_;
+    }
+
 private:
     struct frame {
         table_entry_ptr routed_by;

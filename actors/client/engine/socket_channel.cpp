@@ -1,4 +1,4 @@
-#include "actors/client/engine/channel.hpp"
+#include "actors/client/engine/socket_channel.hpp"
 
 #include <algorithm>
 
@@ -15,9 +15,9 @@ constexpr native::request_id greeting{};
 
 } // namespace
 
-class channel::node_session final : public session {
+class socket_channel::node_session final : public session {
 public:
-    node_session(channel& owner, std::size_t endpoint_index)
+    node_session(socket_channel& owner, std::size_t endpoint_index)
         : owner_(owner), endpoint_index_(endpoint_index) {}
 
     std::size_t receive(std::string_view input) override {
@@ -53,18 +53,18 @@ private:
         return has_preface_ ? native::preface_size : 0;
     }
 
-    channel& owner_;
+    socket_channel& owner_;
     std::size_t endpoint_index_;
     bool has_preface_ = false;
     bool timed_out_ = false;
 };
 
-channel::channel(event_loop& loop, std::string address, std::vector<endpoint> endpoints,
-                 std::chrono::milliseconds timeout)
+socket_channel::socket_channel(event_loop& loop, std::string address,
+                               std::vector<endpoint> endpoints, std::chrono::milliseconds timeout)
     : loop_(loop), address_(std::move(address)), endpoints_(std::move(endpoints)),
       greeting_timeout_(std::min(timeout, max_greeting_timeout)) {}
 
-void channel::open(callback<done> reply) {
+void socket_channel::open(callback<done> reply) {
     awaited_[greeting] = [reply = std::move(reply)](native::reply& arrived) {
         reply(std::holds_alternative<native::welcome>(arrived) ? result<done>()
                                                                : failure_in(arrived));
@@ -72,7 +72,7 @@ void channel::open(callback<done> reply) {
     connect_to(0);
 }
 
-void channel::close() {
+void socket_channel::close() {
     closed_ = true;
     if (link_) {
         link_->close();
@@ -80,19 +80,43 @@ void channel::close() {
     fail_all(closed_error());
 }
 
-error channel::closed_error() {
-    return {error_code::connection_lost,
-            "the client was closed before the request was answered; a write may have been applied"};
+template <class Request, class Reply>
+void socket_channel::exchange(const Request& request, callback<Reply> reply) {
+    send([&](std::string& to, native::request_id id) { native::encode(to, id, request); },
+         [reply = std::move(reply)](native::reply& arrived) {
+             if (auto* expected = std::get_if<Reply>(&arrived)) {
+                 reply(std::move(*expected));
+             } else {
+                 reply(failure_in(arrived));
+             }
+         });
 }
 
-error channel::failure_in(const native::reply& arrived) {
+void socket_channel::call(region_id region, std::span<const operation* const> operations,
+                          callback<batch_reply> reply) {
+    exchange(native::batch_view{region, operations}, std::move(reply));
+}
+
+void socket_channel::call(scan_request request, callback<scan_page> reply) {
+    exchange(request, std::move(reply));
+}
+
+void socket_channel::call(aggregate_request request, callback<aggregate_totals> reply) {
+    exchange(request, std::move(reply));
+}
+
+void socket_channel::call(const admin_request& request, callback<admin_reply> reply) {
+    exchange(request, std::move(reply));
+}
+
+error socket_channel::failure_in(const native::reply& arrived) {
     const auto* failure = std::get_if<error>(&arrived);
     return failure != nullptr
                ? *failure
                : error(error_code::io_failed, "the node sent a reply of the wrong kind");
 }
 
-void channel::send(const encoder& encode, handler reply) {
+void socket_channel::send(const encoder& encode, handler reply) {
     do {
         last_id_ = successor(last_id_);
     } while (last_id_ == greeting || awaited_.contains(last_id_));
@@ -114,7 +138,7 @@ void channel::send(const encoder& encode, handler reply) {
     }
 }
 
-void channel::connect_to(std::size_t endpoint_index) {
+void socket_channel::connect_to(std::size_t endpoint_index) {
     auto speaker = std::make_shared<node_session>(*this, endpoint_index);
     connect(loop_, endpoints_[endpoint_index], {}, [&](connection_ptr link) {
         link_ = std::move(link);
@@ -128,7 +152,7 @@ void channel::connect_to(std::size_t endpoint_index) {
     });
 }
 
-void channel::receive(native::request_id id, native::reply arrived) {
+void socket_channel::receive(native::request_id id, native::reply arrived) {
     if (!greeted_) {
         const auto* welcome = std::get_if<native::welcome>(&arrived);
         if (welcome == nullptr) {
@@ -143,7 +167,7 @@ void channel::receive(native::request_id id, native::reply arrived) {
     }
 }
 
-void channel::lost(std::size_t endpoint_index, std::string_view reason) {
+void socket_channel::lost(std::size_t endpoint_index, std::string_view reason) {
     link_.reset();
     ++generation_;
     if (std::exchange(greeted_, false)) {
@@ -160,7 +184,7 @@ void channel::lost(std::size_t endpoint_index, std::string_view reason) {
     }
 }
 
-void channel::fail_all(const error& failure) {
+void socket_channel::fail_all(const error& failure) {
     unsent_.clear();
     native::reply failed(failure);
     for (const auto& [id, reply] : std::exchange(awaited_, {})) {

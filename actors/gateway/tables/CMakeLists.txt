@@ -1,0 +1,2 @@
+troupe_library(troupe_gateway_tables .)
+target_link_libraries(troupe_gateway_tables PUBLIC troupe_runtime troupe_model PRIVATE troupe_client)

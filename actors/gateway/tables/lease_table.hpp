@@ -1,0 +1,107 @@
+// What clients leave open between requests, such as scanners: bounded, and dropped when unused.
+// Thread-safe, since a client may come back on another connection and so on another loop.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <random>
+#include <string>
+#include <unordered_map>
+
+#include "protocol/model/error.hpp"
+
+namespace troupe {
+
+struct lease_limits {
+    std::chrono::milliseconds lease{60'000};
+    std::size_t max_entries = 10'000;
+    std::size_t max_bytes = std::size_t{64} << 20;
+};
+
+template <class Value>
+class lease_table {
+public:
+    using time_point = std::chrono::steady_clock::time_point;
+
+    /// Positive in 32 bits, as Thrift needs. Ids start at random, so that one from before a restart
+    /// is unlikely to name another client's entry.
+    using id = std::int32_t;
+
+    explicit lease_table(lease_limits limits) : limits_(limits) {}
+
+    /// `bytes` is roughly what the value holds. Throws `error` (busy) if the table is full.
+    id add(std::shared_ptr<Value> value, std::size_t bytes, time_point now) {
+        const std::scoped_lock lock(mutex_);
+        expire(now);
+        if (by_id_.size() >= limits_.max_entries || bytes_ + bytes > limits_.max_bytes) {
+            throw error(error_code::busy, "there is no room for another scanner beside the " +
+                                              std::to_string(by_id_.size()) +
+                                              " that are open; close each one after use");
+        }
+        do {
+            last_id_ = (last_id_ % std::numeric_limits<id>::max()) + 1;
+        } while (by_id_.contains(last_id_));
+        by_id_[last_id_] = by_use_.insert(by_use_.end(), {last_id_, std::move(value), bytes, now});
+        bytes_ += bytes;
+        return last_id_;
+    }
+
+    /// Renews the lease. Null if there is no such entry, or it has expired.
+    std::shared_ptr<Value> find(id wanted, time_point now) {
+        const std::scoped_lock lock(mutex_);
+        expire(now);
+        const auto found = by_id_.find(wanted);
+        if (found == by_id_.end()) {
+            return nullptr;
+        }
+        found->second->used = now;
+        by_use_.splice(by_use_.end(), by_use_, found->second);
+        return found->second->value;
+    }
+
+    /// Returns whether it was there.
+    bool remove(id unwanted, time_point now) {
+        const std::scoped_lock lock(mutex_);
+        expire(now);
+        const auto found = by_id_.find(unwanted);
+        if (found == by_id_.end()) {
+            return false;
+        }
+        erase(found->second);
+        return true;
+    }
+
+private:
+    struct entry {
+        id name;
+        std::shared_ptr<Value> value;
+        std::size_t bytes;
+        time_point used;
+    };
+
+    using position = std::list<entry>::iterator;
+
+    void expire(time_point now) {
+        while (!by_use_.empty() && now - by_use_.front().used > limits_.lease) {
+            erase(by_use_.begin());
+        }
+    }
+
+    void erase(position unwanted) {
+        bytes_ -= unwanted->bytes;
+        by_id_.erase(unwanted->name);
+        by_use_.erase(unwanted);
+    }
+
+    lease_limits limits_;
+    std::mutex mutex_;
+    std::list<entry> by_use_;
+    std::unordered_map<id, position> by_id_;
+    std::size_t bytes_ = 0;
+    id last_id_ = static_cast<id>(std::random_device()() >> 2);
+};
+
+} // namespace troupe

@@ -1,0 +1,1 @@
+troupe_test(troupe_gateway_tables troupe_client troupe_node troupe_test_support)
