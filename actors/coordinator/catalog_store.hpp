@@ -1,9 +1,8 @@
-// Where the coordinator's state lives: one value, replaced by compare-and-set. Calls block.
+// Where the catalog lives: one value, replaced by compare-and-set. Thread-safe. Calls block, for a
+// few seconds at most.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <vector>
 
 #include "protocol/model/catalog.hpp"
 
@@ -11,23 +10,18 @@ namespace troupe {
 
 class file_system;
 
-struct stored_catalog {
-    catalog_ptr catalog;
-    /// Ids below this may be in use, even if the catalog does not name them.
-    std::uint64_t id_limit = 1;
-};
-
 class catalog_store {
 public:
     virtual ~catalog_store() = default;
 
-    /// If none is stored yet, stores and returns that of a new cluster. Throws `error`
-    /// (data_damaged), naming the file, if it is damaged.
-    virtual stored_catalog load() = 0;
+    /// What the last completed write stored, or null if there has been none. Cheap if little has
+    /// changed since the last call. Throws `error`: data_damaged, or unavailable.
+    virtual catalog_ptr load() = 0;
 
-    /// Durable on return. After `error` (disk_full), or (busy) when the stored catalog's version
-    /// is not `expected_version`, nothing has changed. After any other, either may be stored.
-    virtual void compare_and_set(std::uint64_t expected_version, const stored_catalog& next) = 0;
+    /// `before` is null for the first write, and `next` has a higher version. Durable on return.
+    /// Nothing has changed after `error` (busy), which says that the stored catalog is no longer
+    /// `before`, or after (disk_full) or (unavailable). After any other, either may be stored.
+    virtual void compare_and_set(const catalog_ptr& before, const catalog_ptr& next) = 0;
 };
 
 /// The store of a single node: the file `catalog`, replaced atomically.
@@ -35,8 +29,5 @@ std::unique_ptr<catalog_store> make_catalog_file(file_system& files);
 
 /// Whether the data directory has one. A directory with data and no catalog must be refused.
 bool catalog_file_exists(file_system& files);
-
-/// Those of all tables and snapshots, sorted. At start-up the node discards any other region.
-std::vector<region_id> named_regions(const catalog& contents);
 
 } // namespace troupe

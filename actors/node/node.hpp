@@ -19,6 +19,10 @@ public:
     /// Lets changes of the catalog finish and writes out the log. Close listeners first.
     ~node();
 
+    /// In a cluster, hands its duties to other nodes, as far as they can take them, while it goes
+    /// on serving. Call it before the listeners close. It takes a few seconds at most.
+    void leave();
+
     runtime& loops();
 
     /// To be used on that loop.

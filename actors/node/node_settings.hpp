@@ -5,12 +5,24 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <string>
 
+#include "protocol/model/catalog.hpp"
 #include "protocol/model/request.hpp"
 
 namespace troupe {
 
+/// How a node takes part in a cluster.
+struct cluster_settings {
+    std::string zookeeper; ///< Its connection string.
+    std::string name;
+    std::string bind; ///< The address to take other nodes' connections on.
+    node_entry self;  ///< Its host, port offset and zone.
+};
+
 struct node_settings {
+    std::optional<cluster_settings> cluster; ///< Nothing for a single node.
     std::size_t memory = std::size_t{1} << 30;
     std::size_t loops = 1;
     request_limits limits;

@@ -11,8 +11,9 @@ class service {
 public:
     virtual ~service() = default;
 
-    // A region that is not open here gives `region_not_serving`. One that is being split or merged
-    // gives it once its successors serve.
+    // A region that the request cannot reach gives `region_not_serving`. One that is being split,
+    // merged or moved gives it once the catalog shows where to go. A write that was under way when
+    // its primary was lost gives `connection_lost` or `timed_out`.
     virtual void execute(batch_request request, callback<batch_reply> reply) = 0;
     virtual void execute(scan_request request, callback<scan_page> reply) = 0;
     virtual void execute(aggregate_request request, callback<aggregate_totals> reply) = 0;
@@ -24,6 +25,11 @@ public:
     virtual catalog_ptr catalog() const = 0;
 
     virtual const request_limits& limits() const = 0;
+
+    /// This node, among the catalog's. Zero for a single node.
+    virtual node_id self() const {
+        return {};
+    }
 };
 
 } // namespace troupe

@@ -29,14 +29,31 @@ struct region_status {
     bool compacting = false;
     stamp last_major_compaction{};
     std::vector<stored_file> files;
+    bool primary = true;
+    bool serving = true; ///< For a primary, whether it takes requests now.
+    bool whole = true;   ///< False while it is damaged or still being copied.
+    sequence committed{};
 };
 
 struct node_status {
+    node_id id{};
+    bool reachable = true; ///< If not, nothing below is known.
     std::string version;
     stamp started{};
     std::uint64_t memory_budget = 0;
     std::uint64_t memory_used = 0;
-    std::vector<region_status> regions; ///< The open ones.
+    std::vector<region_status> regions; ///< Its copies of the regions that should serve.
+};
+
+struct cluster_status {
+    catalog_ptr catalog;
+    std::vector<node_status> nodes; ///< Each of the catalog's, or the single node.
+};
+
+struct check_report {
+    std::uint64_t regions = 0;
+    std::uint64_t copies = 0;
+    std::vector<std::string> faults; ///< A line each, with what is being done or what to do.
 };
 
 namespace admin {
@@ -45,14 +62,14 @@ struct read_catalog {
     using reply = catalog_ptr;
 };
 
-/// Waits while a region of the table is being split, merged or opened.
+/// Waits, for a few seconds at most, while a region of the table is held or failing over.
 struct locate_table {
     using reply = table_entry_ptr;
     table_name table;
 };
 
 struct read_status {
-    using reply = node_status;
+    using reply = cluster_status;
 };
 
 struct create_namespace {
@@ -164,10 +181,35 @@ struct unassign_region {
     region_id region{};
 };
 
-/// On one node, reopens the region in a new epoch.
+/// Gives the region a new primary. With nowhere to go, it starts a new epoch where it is.
 struct move_region {
     using reply = done;
     region_id region{};
+    node_id to{}; ///< Zero for the coordinator's choice.
+};
+
+/// Starts a round of the balancer now.
+struct balance {
+    using reply = bool; ///< False if the balancer is switched off.
+};
+
+/// Starts moving the node's copies away, or with `draining` false lets it take copies again.
+struct drain_node {
+    using reply = done;
+    node_id node{};
+    bool draining = true;
+};
+
+/// Forgets a node that is drained or down. Refused if it has a region's only in-sync copy.
+struct remove_node {
+    using reply = done;
+    node_id node{};
+};
+
+/// Looks for holes in the catalog, reads every checksum, and compares each region's copies.
+struct check {
+    using reply = check_report;
+    std::optional<table_name> table; ///< Nothing for all tables and snapshots.
 };
 
 struct truncate_region {
@@ -216,8 +258,10 @@ using admin_request = std::variant<
     admin::disable_table, admin::truncate_table, admin::drop_table, admin::flush, admin::compact,
     admin::split, admin::merge, admin::assign_region, admin::unassign_region, admin::move_region,
     admin::truncate_region, admin::take_snapshot, admin::clone_snapshot, admin::restore_snapshot,
-    admin::drop_snapshot, admin::set_switch>;
+    admin::drop_snapshot, admin::set_switch, admin::balance, admin::drain_node, admin::remove_node,
+    admin::check>;
 
-using admin_reply = std::variant<done, bool, catalog_ptr, table_entry_ptr, node_status>;
+using admin_reply =
+    std::variant<done, bool, catalog_ptr, table_entry_ptr, cluster_status, check_report>;
 
 } // namespace troupe

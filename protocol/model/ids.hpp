@@ -1,6 +1,7 @@
 // Numbers that must not be mixed up: stamps, sequence numbers and ids.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -19,10 +20,22 @@ enum class sequence : std::uint64_t {};
 /// Counts the times that a region has been given to a node.
 enum class epoch : std::uint64_t {};
 
+/// Names an entry of a region's history. Two copies that hold it agree on all before it.
+struct log_position {
+    troupe::epoch epoch{};
+    troupe::sequence sequence{};
+
+    auto operator<=>(const log_position&) const = default;
+};
+
+/// Names a data directory in a cluster, and is drawn at random. Zero for a single node.
+enum class node_id : std::uint64_t {};
+
 // The catalog gives out these ids and never reuses one. Zero means none.
 enum class table_id : std::uint64_t {};
 enum class family_id : std::uint64_t {};
 enum class region_id : std::uint64_t {};
+enum class change_id : std::uint64_t {};
 
 enum class scanner_id : std::uint64_t {};
 

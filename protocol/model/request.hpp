@@ -35,12 +35,20 @@ struct outcome {
     cell_list cells;
 };
 
+/// Which copy of its region may serve a request.
+enum class reach : std::uint8_t {
+    primary,       ///< The primary, to which another node forwards the request.
+    local_primary, ///< The primary, if the node that is asked has it.
+    local_copy,    ///< For reads: any copy on the node that is asked, even one that lags.
+};
+
 /// Operations on one region, each with its own result. A row's writes apply in order; a get is
 /// not ordered with the writes of its own batch.
 struct batch_request {
     region_id region{};
     std::vector<operation> operations;
     principal_ptr principal;
+    troupe::reach reach = reach::primary;
 };
 
 /// One for each operation. Once a reply has reached the request limit in size, the gets that
@@ -58,6 +66,7 @@ struct scan_request {
     std::chrono::milliseconds max_time{10'000};
     bool close = false; ///< Close the scanner after this page.
     principal_ptr principal;
+    troupe::reach reach = reach::primary;
 };
 
 enum class scan_progress : std::uint8_t {
@@ -82,6 +91,7 @@ struct aggregate_request {
     region_id region{};
     std::shared_ptr<const troupe::aggregate> aggregate;
     principal_ptr principal;
+    troupe::reach reach = reach::primary;
 };
 
 inline constexpr std::size_t max_row_key_size = 32'767;

@@ -62,6 +62,8 @@ struct table_settings {
     std::optional<std::uint64_t> flush_size;
     /// In place of the node's, and counting a cell's whole key as HBase does. Zero for no limit.
     std::optional<std::uint64_t> max_cell_size;
+    std::uint32_t copies = 3;        ///< COPIES: how many nodes of a cluster hold each region.
+    std::uint32_t read_replicas = 1; ///< REGION_REPLICATION: how many HBase's clients are shown.
     bool split_enabled = true;
     bool merge_enabled = true;
     bool compaction_enabled = true;

@@ -22,4 +22,11 @@ table_schema decode_table_schema(std::string_view bytes);
 table_entry decode_table_entry(std::string_view bytes);
 catalog decode_catalog(std::string_view bytes);
 
+/// What turns one catalog into the other. Its size, and the time taken for tables that the two
+/// share by pointer, follow what changed. From an empty catalog it holds everything.
+std::string encode_difference(const catalog& before, const catalog& after);
+
+/// The result shares every unchanged table and schema with `before`, by pointer.
+catalog apply_difference(const catalog& before, std::string_view difference);
+
 } // namespace troupe
