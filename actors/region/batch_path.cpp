@@ -34,24 +34,6 @@ public:
     bool seen = false;
 };
 
-void prefetch_gets(const store_view& view, std::span<const operation> operations) {
-    row_prefetch rows;
-    const query* asked = nullptr;
-    for (const operation& each :
-         operations.first(std::min(operations.size(), row_prefetch::most_rows))) {
-        if (const auto* read = std::get_if<get>(&each)) {
-            rows.add(read->row);
-            asked = read->query.get();
-        }
-    }
-    for (const family_view& family : view.families) {
-        if (asked == nullptr || asked->families.empty() ||
-            asked->families.contains(family.family->name)) {
-            rows.start(family);
-        }
-    }
-}
-
 /// From 0, where writes run freely, to 1 or more, where they wait.
 double write_pressure(const region_store& store) {
     double pressure = store.resources.memstore_pressure();
@@ -76,12 +58,16 @@ void batch_path::execute(batch_request request, callback<batch_reply> reply) {
 
     // It moves to the heap only if one of its operations has to wait.
     std::shared_ptr<batch> kept;
+    std::optional<row_prefetch> rows;
     for (std::size_t index = 0; index < count; ++index) {
         batch& owner = kept ? *kept : arrived;
-        if (index % row_prefetch::most_rows == 0) {
-            prefetch_gets(*store_.view(), std::span(owner.operations).subspan(index));
+        const std::size_t position = index % row_prefetch::most_rows;
+        if (position == 0) {
+            rows.emplace(*store_.view(), std::span(owner.operations).subspan(index));
         }
-        obstacle stop = attempt(owner, index, nullptr);
+        obstacle stop = is_behind_others(owner.operations[index])
+                            ? block_order{}
+                            : attempt(owner, index, (*rows)[position], nullptr);
         if (!stop) {
             continue;
         }
@@ -97,10 +83,21 @@ void batch_path::execute(batch_request request, callback<batch_reply> reply) {
     }
 }
 
-batch_path::obstacle batch_path::attempt(batch& owner, std::size_t index, fetched_blocks* fetched) {
+bool batch_path::is_behind_others(const operation& next) const {
+    const auto* asked = std::get_if<write>(&next);
+    const auto is_queued = [this](const auto& part) {
+        return queued_rows_.contains(hash_row(part.row));
+    };
+    return asked != nullptr && !queued_rows_.empty() &&
+           (std::ranges::any_of(asked->mutations, is_queued) ||
+            std::ranges::any_of(asked->conditions, is_queued));
+}
+
+batch_path::obstacle batch_path::attempt(batch& owner, std::size_t index, const sought_row& row,
+                                         fetched_blocks* fetched) {
     try {
         return std::holds_alternative<get>(owner.operations[index])
-                   ? try_get(owner, index, fetched)
+                   ? try_get(owner, index, row, fetched)
                    : try_write(owner, index, fetched);
     } catch (const error& failure) {
         owner.results[index] = failure;
@@ -110,7 +107,8 @@ batch_path::obstacle batch_path::attempt(batch& owner, std::size_t index, fetche
     }
 }
 
-batch_path::obstacle batch_path::try_get(batch& owner, std::size_t index, fetched_blocks* fetched) {
+batch_path::obstacle batch_path::try_get(batch& owner, std::size_t index, const sought_row& row,
+                                         fetched_blocks* fetched) {
     const get& asked = std::get<get>(owner.operations[index]);
     store_.check_row(asked.row);
     if (owner.bytes_read >= store_.resources.limits.max_request_size) {
@@ -119,9 +117,9 @@ batch_path::obstacle batch_path::try_get(batch& owner, std::size_t index, fetche
     outcome& found = owner.results[index].value();
     cell_collector cells(found.cells);
     presence any_cell;
-    obstacle order = store_.read_row(
-        asked.row, asked.query ? *asked.query : newest_cells, {store_.committed, now_}, fetched,
-        asked.existence_only ? static_cast<row_sink&>(any_cell) : cells);
+    obstacle order =
+        store_.read_row(row, asked.query ? *asked.query : newest_cells, {store_.committed, now_},
+                        fetched, asked.existence_only ? static_cast<row_sink&>(any_cell) : cells);
     if (order) {
         found = {};
         return order;
@@ -135,11 +133,6 @@ batch_path::obstacle batch_path::try_get(batch& owner, std::size_t index, fetche
 batch_path::obstacle batch_path::try_write(batch& owner, std::size_t index,
                                            fetched_blocks* fetched) {
     const write& asked = std::get<write>(owner.operations[index]);
-    const auto is_queued = [this](const auto& part) { return queued_rows_.contains(part.row); };
-    if (!queued_rows_.empty() && (std::ranges::any_of(asked.mutations, is_queued) ||
-                                  std::ranges::any_of(asked.conditions, is_queued))) {
-        return block_order{};
-    }
     // Its answer may show what is applied, even if it writes nothing.
     owner.must_commit = store_.applied;
     if (asked.nonce.value != 0 && !asked.mutations.empty()) {
@@ -217,7 +210,8 @@ void batch_path::finish(batch&& finished) {
 }
 
 void batch_path::delay(const delayed_ptr& operation, block_order order) {
-    if (std::holds_alternative<write>(operation->owner->operations[operation->index])) {
+    if (!operation->queued &&
+        std::holds_alternative<write>(operation->owner->operations[operation->index])) {
         queue_write(operation);
     }
     if (order.items.empty()) {
@@ -256,33 +250,36 @@ void batch_path::start_fetches() {
 void batch_path::queue_write(const delayed_ptr& operation) {
     const write& asked = std::get<write>(operation->owner->operations[operation->index]);
     for (const mutation& change : asked.mutations) {
-        queued_rows_.insert(change.row);
+        queued_rows_.insert(hash_row(change.row));
     }
+    operation->queued = true;
     queued_writes_.push_back(operation);
 }
 
+/// A write that fetches is the first in line for its rows, so it need not wait for a round.
 void batch_path::fetch_ended(const delayed_ptr& operation, const result<done>& outcome) {
-    batch& owner = *operation->owner;
     operation->fetching = false;
     operation->failed = !outcome.ok();
     if (operation->failed) {
-        owner.results[operation->index] = outcome.error();
+        operation->owner->results[operation->index] = outcome.error();
     }
-    if (std::holds_alternative<write>(owner.operations[operation->index])) {
-        retry_writes_after(0us);
-        return;
-    }
+    now_ = environment_.wall_clock();
+    store_.clock.advance_to(now_);
     retry(operation);
+    if (operation->queued) {
+        retry_writes_after(0us);
+    }
 }
 
+/// A round visits every queued write, so the longer the queue, the longer the rest between rounds.
 void batch_path::retry_writes_after(std::chrono::microseconds delay) {
     if (!std::exchange(retry_is_due_, true)) {
-        environment_.after(delay, [this] { retry_writes(); });
+        const std::chrono::microseconds rest(queued_writes_.size() / 8);
+        environment_.after(std::max(delay, rest), [this] { retry_writes(); });
     }
 }
 
 void batch_path::retry_writes() {
-    retry_is_due_ = false;
     now_ = environment_.wall_clock();
     store_.clock.tick(now_, environment_.steady_clock());
 
@@ -295,20 +292,35 @@ void batch_path::retry_writes() {
 
     queued_rows_.clear();
     for (const delayed_ptr& operation : std::exchange(queued_writes_, {})) {
-        operation->fetching ? queue_write(operation) : retry(operation);
+        operation->queued = false;
+        if (!operation->owner) {
+            continue;
+        }
+        const bool waits =
+            operation->fetching || is_behind_others(operation->owner->operations[operation->index]);
+        waits ? queue_write(operation) : retry(operation);
+    }
+    retry_is_due_ = false;
+    if (!std::ranges::all_of(queued_writes_, &delayed::fetching)) {
+        retry_writes_after(retry_period);
     }
 }
 
 void batch_path::retry(const delayed_ptr& operation) {
     batch& owner = *operation->owner;
-    obstacle stop =
-        operation->failed ? std::nullopt : attempt(owner, operation->index, &operation->fetched);
-    if (stop) {
+    const sought_row row(row_of(owner.operations[operation->index]));
+    if (obstacle stop = operation->failed
+                            ? std::nullopt
+                            : attempt(owner, operation->index, row, &operation->fetched)) {
         delay(operation, std::move(*stop));
-    } else if (--owner.waiting == 0) {
+        return;
+    }
+    if (--owner.waiting == 0) {
         --unfinished_;
         finish(std::move(owner));
     }
+    operation->owner.reset();
+    operation->fetched = {};
 }
 
 } // namespace troupe

@@ -41,9 +41,10 @@ private:
 
     /// An operation that could not be served as it arrived.
     struct delayed {
-        std::shared_ptr<batch> owner;
+        std::shared_ptr<batch> owner; ///< Null once it has its result.
         std::size_t index = 0;
         fetched_blocks fetched;
+        bool queued = false;
         bool fetching = false;
         bool failed = false;
     };
@@ -53,9 +54,12 @@ private:
     /// What keeps an operation from being served: blocks to fetch, or else only time.
     using obstacle = std::optional<block_order>;
 
-    obstacle try_get(batch& owner, std::size_t index, fetched_blocks* fetched);
+    bool is_behind_others(const operation& next) const;
+    obstacle try_get(batch& owner, std::size_t index, const sought_row& row,
+                     fetched_blocks* fetched);
     obstacle try_write(batch& owner, std::size_t index, fetched_blocks* fetched);
-    obstacle attempt(batch& owner, std::size_t index, fetched_blocks* fetched);
+    obstacle attempt(batch& owner, std::size_t index, const sought_row& row,
+                     fetched_blocks* fetched);
     void apply(const write& asked);
     bool is_throttled() const;
 
@@ -81,7 +85,7 @@ private:
     std::size_t fetches_ = 0; ///< Under way.
 
     std::vector<delayed_ptr> queued_writes_;
-    absl::flat_hash_set<std::string_view> queued_rows_;
+    absl::flat_hash_set<std::uint64_t> queued_rows_; ///< By hash; a collision only delays a write.
     bool retry_is_due_ = false;
     std::int64_t write_allowance_ = 0; ///< Bytes, while writes are being slowed.
 };

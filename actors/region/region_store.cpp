@@ -109,7 +109,7 @@ void region_store::measure_memstores() {
     gauges->memstore_bytes.store(bytes, std::memory_order_relaxed);
 }
 
-std::optional<block_order> region_store::read_row(std::string_view row, const query& asked,
+std::optional<block_order> region_store::read_row(const sought_row& row, const query& asked,
                                                   read_point at, fetched_blocks* fetched,
                                                   row_sink& sink) {
     if (!row_reader_) {

@@ -36,7 +36,7 @@ public:
 
     /// Reads a row without waiting. If that takes blocks which are neither cached nor in `fetched`,
     /// returns them; the sink's contents are then void. Throws `error`.
-    std::optional<block_order> read_row(std::string_view row, const query& asked, read_point at,
+    std::optional<block_order> read_row(const sought_row& row, const query& asked, read_point at,
                                         fetched_blocks* fetched, row_sink& sink);
 
     /// Throws `error` unless the key is one that this region can hold.

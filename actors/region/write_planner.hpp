@@ -54,11 +54,30 @@ private:
         bool returned = false;
     };
 
+    struct family_version {
+        std::string_view row;
+        const family_schema* family = nullptr;
+        stamp deleted{};
+
+        auto operator<=>(const family_version&) const = default;
+    };
+
+    /// Of one column, as far as they have been read.
+    struct newest_versions {
+        cell_span::iterator next;
+        std::uint32_t taken = 0;
+        std::uint32_t asked = 0;
+    };
+
     bool holds(const condition& test);
     void stage(const mutation& change);
     void stage_put(std::string_view row, const family_schema& family, cell put);
     void stage_delta(const mutation& change, const family_schema& family, cell delta);
     void stage_marker(std::string_view row, const family_schema& family, cell marker);
+    stamp next_newest_version(std::string_view row, const family_schema& family,
+                              const cell& column);
+    void bury_under_family_versions();
+    void bury_under(std::string_view row, const family_schema& family, const cell& deleted);
     void stage_cell(std::string_view row, const family_schema& family, const cell& added,
                     bool returned = false);
 
@@ -77,7 +96,8 @@ private:
     std::vector<staged_cell*> sorted_;
     std::forward_list<cell_list> found_; ///< What staged cells point into, beside the request.
     std::forward_list<std::string> values_;
-    std::map<std::pair<family_id, std::string_view>, std::uint32_t> newest_deleted_;
+    std::map<std::pair<family_id, std::string_view>, newest_versions> newest_deleted_;
+    std::vector<family_version> family_versions_; ///< Deleted from one-version families.
     run_builder run_;
     std::string body_;
     cell_list answer_;

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "actors/client/client.hpp"
+
 namespace troupe {
 
 struct bench_options {
-    std::string address = "127.0.0.1:7710";
+    std::string address = client_options().address;
     std::string table = "bench";
     std::vector<std::string> workloads{"load", "a", "b", "c", "f", "d", "e"};
 

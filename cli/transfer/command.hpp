@@ -5,13 +5,15 @@
 #include <optional>
 #include <string>
 
+#include "actors/client/client.hpp"
+
 namespace troupe {
 
 /// What is empty or unset is worked out from the file.
 struct transfer_options {
     std::string table;
     std::string file; ///< `-` for standard input or output.
-    std::string address = "127.0.0.1:7710";
+    std::string address = client_options().address;
     std::string format;  ///< `csv`, `tsv` or `jsonl`.
     std::string columns; ///< As `KEY,f:a,f:b`.
     std::string family;  ///< For names that have none.

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory_resource>
+#include <mutex>
+#include <vector>
 
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
@@ -50,35 +53,59 @@ struct memstore::contents {
         bool has_family_marker = false;
     };
 
+    /// A row's key and first write lie just after it.
+    static constexpr std::size_t row_head_size = sizeof(row) + 192;
+
     /// Most comparisons are settled by the prefix, without a look at the row.
     struct ordered_row {
         std::array<std::uint64_t, 2> prefix;
         const row* found;
 
+        ordered_row() = default;
+
         explicit ordered_row(const row* of)
             : prefix{key_prefix(of->key, 0), key_prefix(of->key, 8)}, found(of) {}
 
         bool operator<(const ordered_row& other) const {
-            if (prefix[0] != other.prefix[0]) {
-                return prefix[0] < other.prefix[0];
-            }
-            return prefix[1] != other.prefix[1] ? prefix[1] < other.prefix[1]
-                                                : found->key < other.found->key;
+            const auto number = [](const ordered_row& of) {
+                return (static_cast<unsigned __int128>(of.prefix[0]) << 64) | of.prefix[1];
+            };
+            return number(*this) != number(other) ? number(*this) < number(other)
+                                                  : found->key < other.found->key;
         }
     };
 
     struct hashed_row {
         std::uint64_t hash;
         row* found;
+    };
 
-        bool operator==(const hashed_row& other) const {
-            return hash == other.hash && found->key == other.found->key;
+    /// A row is looked up by its key, or by its hash alone for a guess.
+    struct row_hash {
+        using is_transparent = void;
+
+        std::size_t operator()(std::uint64_t hash) const {
+            return hash;
+        }
+
+        std::size_t operator()(const auto& entry) const {
+            return entry.hash;
         }
     };
 
-    struct stored_hash {
-        std::size_t operator()(const hashed_row& entry) const {
-            return entry.hash;
+    struct same_row {
+        using is_transparent = void;
+
+        bool operator()(const hashed_row& entry, std::uint64_t hash) const {
+            return entry.hash == hash;
+        }
+
+        bool operator()(const hashed_row& entry, const sought_row& wanted) const {
+            return entry.hash == wanted.hash && entry.found->key == wanted.key;
+        }
+
+        bool operator()(const hashed_row& left, const hashed_row& right) const {
+            return left.found == right.found;
         }
     };
 
@@ -87,16 +114,29 @@ struct memstore::contents {
 
     explicit contents(memory_meter& meter) : memory(meter) {}
 
-    row* find(std::string_view key, std::uint64_t hash) const {
-        row wanted{key};
-        const auto found = by_hash.find(hashed_row{hash, &wanted});
-        return found == by_hash.end() ? nullptr : found->found;
+    /// Sorting many rows at once costs a fraction of placing each, so new rows wait for a scan or
+    /// the flush. Only the writer may call this.
+    void order_later(const row& added);
+
+    /// All rows. Readers on several threads may call this at once.
+    const row_set& in_order() {
+        if (has_unordered_.load(std::memory_order_acquire)) {
+            order_rows();
+        }
+        return ordered_;
     }
 
     arena memory;
-    row_set in_order{&memory};
-    absl::flat_hash_set<hashed_row, stored_hash> by_hash;
+    absl::flat_hash_set<hashed_row, row_hash, same_row> by_hash;
     std::uint64_t writes = 0; ///< Iterators taken at another count are void.
+
+private:
+    void order_rows();
+
+    row_set ordered_{&memory};
+    std::vector<ordered_row> unordered_;
+    std::atomic<bool> has_unordered_ = false;
+    std::mutex ordering_;
 };
 
 } // namespace troupe

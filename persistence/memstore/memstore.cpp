@@ -50,27 +50,42 @@ memstore::~memstore() = default;
 void memstore::add(std::string_view row, const cell_run& run) {
     arena& memory = contents_->memory;
     ++contents_->writes;
-    const std::uint64_t hash = hash_row(row);
-    if (contents::row* known = contents_->find(row, hash)) {
-        if (known->columns == nullptr) {
-            index_row(memory, *known);
+    const sought_row wanted(row);
+    const std::size_t slots = contents_->by_hash.capacity();
+    contents::row* added = nullptr;
+    contents::row& found = *contents_->by_hash
+                                .lazy_emplace(wanted,
+                                              [&](const auto& place) {
+                                                  added = memory.make<contents::row>();
+                                                  place(contents::hashed_row{wanted.hash, added});
+                                              })
+                                ->found;
+    if (added == nullptr) {
+        if (found.columns == nullptr) {
+            index_row(memory, found);
         }
-        index_run(memory, *known, memory.copy(run.bytes));
+        index_run(memory, found, memory.copy(run.bytes));
         return;
     }
 
-    auto* added = memory.make<contents::row>();
     added->key = memory.copy(row);
     added->first_write = {memory.copy(run.bytes), run.count, run.plain};
     if (run.count > widest_unindexed_row) {
         index_row(memory, *added);
     }
-    contents_->in_order.insert(contents_->in_order.end(), contents::ordered_row(added));
-
-    const std::size_t slots = contents_->by_hash.capacity();
-    contents_->by_hash.insert({hash, added});
+    contents_->order_later(*added);
     if (const std::size_t grown = contents_->by_hash.capacity() - slots; grown != 0) {
         memory.charge(grown * (sizeof(contents::hashed_row) + 1));
+    }
+}
+
+void memstore::prefetch_slot(std::uint64_t hash) const {
+    contents_->by_hash.prefetch(hash);
+}
+
+void memstore::prefetch_row(std::uint64_t hash) const {
+    if (const auto entry = contents_->by_hash.find(hash); entry != contents_->by_hash.end()) {
+        prefetch(entry->found, contents::row_head_size);
     }
 }
 

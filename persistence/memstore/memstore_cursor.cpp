@@ -8,26 +8,26 @@ using contents = memstore::contents;
 
 class memstore_cursor final : public cursor {
 public:
-    memstore_cursor(const contents& store, std::string_view family, const sequence& mark)
+    memstore_cursor(contents& store, std::string_view family, const sequence& mark)
         : cursor(family), store_(store), mark_(mark) {}
 
-    void find_row(std::string_view row, std::uint64_t hash) override {
-        const contents::row* found = store_.find(row, hash);
-        if (found == nullptr || !enter_row(*found)) {
+    void find_row(const sought_row& row) override {
+        const auto entry = store_.by_hash.find(row);
+        if (entry == store_.by_hash.end() || !enter_row(*entry->found)) {
             leave_rows();
         }
     }
 
     void seek_row(std::string_view key) override {
-        land_at_or_after(first_at_or_after(key));
+        land_at_or_after(first_at_or_after(key), true);
     }
 
     void seek_row_before(std::string_view key) override {
-        land_before(key.empty() ? store_.in_order.end() : first_at_or_after(key));
+        land_before(key.empty() ? store_.in_order().end() : first_at_or_after(key));
     }
 
     void next_row() override {
-        land_at_or_after(std::next(row_place()));
+        land_at_or_after(std::next(row_place()), row_place_writes_ != store_.writes);
     }
 
     void previous_row() override {
@@ -77,7 +77,7 @@ private:
 
     row_iterator first_at_or_after(std::string_view key) const {
         const contents::row wanted{key};
-        return store_.in_order.lower_bound(contents::ordered_row(&wanted));
+        return store_.in_order().lower_bound(contents::ordered_row(&wanted));
     }
 
     row_iterator row_place() const {
@@ -90,10 +90,10 @@ private:
         return enter_row(*place->found);
     }
 
-    void land_at_or_after(row_iterator place) {
-        for (; place != store_.in_order.end(); ++place) {
+    void land_at_or_after(row_iterator place, bool jumped) {
+        for (; place != store_.in_order().end(); ++place, jumped = true) {
             if (land_on(place)) {
-                prefetch_after(place);
+                prefetch_after(place, jumped);
                 return;
             }
         }
@@ -101,22 +101,35 @@ private:
     }
 
     void land_before(row_iterator place) {
-        while (place != store_.in_order.begin()) {
+        while (place != store_.in_order().begin()) {
             if (land_on(--place)) {
+                ahead_ = place;
                 return;
             }
         }
         leave_rows();
     }
 
-    /// Rows lie in the order of their arrival, so each step of a scan would miss the cache.
-    void prefetch_after(row_iterator place) const {
-        if (++place != store_.in_order.end()) {
-            const std::string_view cells = place->found->first_write.bytes;
-            prefetch(cells.data(), cells.size());
-            if (++place != store_.in_order.end()) {
-                prefetch(place->found, 2 * sizeof(contents::row));
+    /// Rows lie in the order of their arrival, so each step of a scan would miss the cache. The
+    /// look-ahead moves one row at a time, and starts again after a jump or a write.
+    void prefetch_after(row_iterator place, bool jumped) {
+        constexpr int rows_ahead = 8;
+        const row_iterator end = store_.in_order().end();
+        if (jumped) {
+            ahead_ = place;
+            lead_ = 1;
+        }
+        --lead_;
+        // The lead grows as the scan goes on, so that a short one loads little that it leaves.
+        for (int steps = 0; steps < 2 && lead_ < rows_ahead; ++steps, ++lead_) {
+            if (ahead_ != end && ++ahead_ != end) {
+                prefetch(ahead_->found, contents::row_head_size);
             }
+        }
+        if (++place != end) {
+            const contents::row& next = *place->found;
+            prefetch(next.first_write.bytes.data(), next.first_write.bytes.size());
+            prefetch(next.columns, 256);
         }
     }
 
@@ -188,11 +201,13 @@ private:
         }
     }
 
-    const contents& store_;
+    contents& store_;
     const sequence& mark_;
 
     row_iterator row_place_;
     std::uint64_t row_place_writes_ = 0;
+    row_iterator ahead_; ///< The last row prefetched, `lead_` rows on.
+    int lead_ = 0;
     const contents::row* entered_ = nullptr;
 
     const contents::column_map* columns_ = nullptr; ///< Null while the row is read as a run.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "persistence/cell_run.hpp"
+#include "persistence/read/sought_row.hpp"
 
 namespace troupe {
 
@@ -17,7 +17,7 @@ public:
     // Moves between rows. Each lands on the row's first cell.
 
     /// To exactly this row, or off all rows. No other move between rows may follow it.
-    virtual void find_row(std::string_view row, std::uint64_t hash) = 0;
+    virtual void find_row(const sought_row& row) = 0;
     /// To the first row at or after `key`.
     virtual void seek_row(std::string_view key) = 0;
     /// To the last row before `key`, or the last of all if `key` is empty.

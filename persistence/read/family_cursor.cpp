@@ -14,9 +14,9 @@ family_cursor::family_cursor(const family_view& view, const sequence& mark, bloc
     }
 }
 
-void family_cursor::find_row(std::string_view row, std::uint64_t hash) {
+void family_cursor::find_row(const sought_row& row) {
     for (const auto& source : sources_) {
-        source->find_row(row, hash);
+        source->find_row(row);
     }
 }
 

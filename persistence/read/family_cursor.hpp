@@ -16,7 +16,7 @@ public:
     /// The arguments must outlive it.
     family_cursor(const family_view& view, const sequence& mark, block_supply& supply);
 
-    void find_row(std::string_view row, std::uint64_t hash);
+    void find_row(const sought_row& row);
 
     /// To the first row of the range in the direction given.
     void start(const key_range& range, bool reversed);

@@ -21,16 +21,15 @@ void reader::bind(store_view_ptr view) {
     }
 }
 
-void reader::open(std::string_view row, const query& asked, read_point at,
+void reader::open(const sought_row& row, const query& asked, read_point at,
                   fetched_blocks* fetched) {
     supply_.single_row = true;
     reversed_ = may_jump_ = false;
     start(asked, at, fetched);
     rows_left_ = 1;
     page_.start_read(unlimited, false);
-    const std::uint64_t hash = hash_row(row);
     for (family_read* family : selected_) {
-        family->cells.find_row(row, hash);
+        family->cells.find_row(row);
     }
 }
 

@@ -38,7 +38,7 @@ public:
     ~reader();
 
     // The query and `fetched`, which may be null, must outlive the read.
-    void open(std::string_view row, const query& asked, read_point at, fetched_blocks* fetched);
+    void open(const sought_row& row, const query& asked, read_point at, fetched_blocks* fetched);
     void open(const scan& asked, const key_range& within, read_point at, fetched_blocks* fetched);
 
     /// The sink must last until the next page starts.

@@ -57,21 +57,8 @@ void block::prefetch_slot(std::uint64_t hash) const {
     prefetch(slot_at(home_slot(hash, slot_count(piece_count_))));
 }
 
-void block::prefetch_row(std::uint64_t hash) const {
-    const std::uint32_t slots = slot_count(piece_count_);
-    for (std::uint32_t at = home_slot(hash, slots); at < slots; ++at) {
-        const auto entry = load<slot>(slot_at(at));
-        if (entry == 0) {
-            return;
-        }
-        if ((entry & ~offset_mask) == tag_of(hash)) {
-            prefetch(bytes_.get() + (entry & offset_mask) - 1, pieces_end_ / piece_count_);
-            return;
-        }
-    }
-}
-
-std::optional<std::uint32_t> block::find(std::string_view row, std::uint64_t hash) const {
+template <class Predicate>
+std::optional<std::uint32_t> block::probe(std::uint64_t hash, Predicate accepts) const {
     const std::uint32_t slots = slot_count(piece_count_);
     for (std::uint32_t at = home_slot(hash, slots);; at = at + 1 == slots ? 0 : at + 1) {
         const auto entry = load<slot>(slot_at(at));
@@ -79,11 +66,22 @@ std::optional<std::uint32_t> block::find(std::string_view row, std::uint64_t has
             return std::nullopt;
         }
         const std::uint32_t offset = (entry & offset_mask) - 1;
-        if ((entry & ~offset_mask) == tag_of(hash) &&
-            trusted_reader(bytes_.get() + offset).sized() == row) {
+        if ((entry & ~offset_mask) == tag_of(hash) && accepts(offset)) {
             return offset;
         }
     }
+}
+
+void block::prefetch_row(std::uint64_t hash) const {
+    if (const auto offset = probe(hash, [](std::uint32_t /*offset*/) { return true; })) {
+        prefetch(bytes_.get() + *offset, pieces_end_ / piece_count_);
+    }
+}
+
+std::optional<std::uint32_t> block::find(std::string_view row, std::uint64_t hash) const {
+    return probe(hash, [&](std::uint32_t offset) {
+        return trusted_reader(bytes_.get() + offset).sized() == row;
+    });
 }
 
 bool block_builder::fits(const piece& next) const {

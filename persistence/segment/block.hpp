@@ -99,6 +99,10 @@ public:
 private:
     const char* slot_at(std::uint32_t number) const;
 
+    /// The first offset that bears the hash's tag and is accepted.
+    template <class Predicate>
+    std::optional<std::uint32_t> probe(std::uint64_t hash, Predicate accepts) const;
+
     chunk bytes_;
     std::uint32_t size_;
     std::uint32_t piece_count_;

@@ -43,6 +43,13 @@ public:
     /// The block where the row begins, if the segment has it, or else where the row before ends.
     std::uint32_t block_for(std::string_view row) const;
 
+    /// The block where the row begins. Nothing if the segment surely lacks the row.
+    std::optional<std::uint32_t> locate(std::string_view row, std::uint64_t hash) const {
+        const bool may_hold = index_.rows.may_hold(hash) && row <= index_.last_row &&
+                              row >= index_.blocks.front().first_row;
+        return may_hold ? std::optional(block_for(row)) : std::nullopt;
+    }
+
 private:
     segment_id id_;
     std::string path_;

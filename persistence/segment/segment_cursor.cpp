@@ -15,16 +15,15 @@ public:
         : cursor(family.name), slice_(slice), source_(*slice.source), supply_(supply),
           partial_(slice.is_partial()), cache_blocks_(family.settings.cache_blocks) {}
 
-    void find_row(std::string_view row, std::uint64_t hash) override {
+    void find_row(const sought_row& row) override {
         leave_rows();
-        const segment_index& index = source_.index();
-        if (!index.rows.may_hold(hash) || (partial_ && !slice_.range.contains(row)) ||
-            row > index.last_row || row < index.blocks.front().first_row) {
+        const std::optional<std::uint32_t> number = locate(row);
+        if (!number || (partial_ && !slice_.range.contains(row.key))) {
             return;
         }
-        if (!enter_block(source_.block_for(row))) {
-            stalled_ = [this, key = std::string(row), hash] { find_row(key, hash); };
-        } else if (const auto offset = block_->find(row, hash)) {
+        if (!enter_block(*number)) {
+            stalled_ = [this, key = std::string(row.key)] { find_row(sought_row(key)); };
+        } else if (const auto offset = block_->find(row.key, row.hash)) {
             land_on_row(*offset);
         }
     }
@@ -117,6 +116,14 @@ public:
 
 private:
     static constexpr std::uint32_t prefetch_distance = 12;
+
+    std::optional<std::uint32_t> locate(const sought_row& row) const {
+        if (!row.blocks) {
+            return source_.locate(row.key, row.hash);
+        }
+        const auto found = std::ranges::find(*row.blocks, &source_, &block_address::source);
+        return found == row.blocks->end() ? std::nullopt : std::optional(found->number);
+    }
 
     void land_on_piece(std::uint32_t offset) {
         piece_ = block_->piece_at(offset);
