@@ -58,7 +58,7 @@ admin_plan as_procedure(const admin_call& call, std::uint32_t nonce_field, admin
 admin_plan from_status(std::function<std::string(const node_status&)> respond) {
     admin_plan plan = awaited(admin::read_status{});
     plan.respond = [respond = std::move(respond)](const admin_outcome& outcome) {
-        return respond(std::get<node_status>(outcome.replies.front()));
+        return respond(std::get<cluster_status>(outcome.replies.front()).nodes.front());
     };
     return plan;
 }

@@ -310,7 +310,7 @@ enum class status_part : std::uint8_t {
     region_counts = 11,
 };
 
-admin_plan cluster_status(const admin_call& call) {
+admin_plan cluster_metrics(const admin_call& call) {
     const auto parts = parse_message<pb::Numbers>(call.message).value();
     return from_status([names = call.names, parts](const node_status& node) {
         const auto wants = [&parts](status_part part) {
@@ -351,7 +351,7 @@ constexpr auto methods = std::to_array<admin_method>({
     {master_service, "MergeTableRegions", merge_regions},
     {master_service, "DispatchMergingRegions", merge_pair},
     {master_service, "TruncateRegion", truncate_region},
-    {master_service, "GetClusterStatus", cluster_status},
+    {master_service, "GetClusterStatus", cluster_metrics},
     {master_service, "getLastMajorCompactionTimestamp", table_compaction_time},
     {master_service, "getLastMajorCompactionTimestampForRegion", region_compaction_time},
     {region_server_service, "SplitRegion", split_on_server},

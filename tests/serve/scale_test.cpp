@@ -69,7 +69,8 @@ BOOST_AUTO_TEST_CASE(a_table_has_five_thousand_regions) {
 
     node.stop(SIGKILL);
     node.start();
-    BOOST_TEST(connected.administer(admin::read_status{}).regions.size() == split_keys.size());
+    BOOST_TEST(connected.administer(admin::read_status{}).nodes.at(0).regions.size() ==
+               split_keys.size());
     BOOST_TEST(connected.table("t").count() == split_keys.size());
     std::vector<std::string> values;
     scanner rows = connected.table("t").scan();

@@ -144,7 +144,7 @@ void define_catalog_natives(interpreter& ruby, client& server) {
         return table_value(*server.administer(admin::locate_table{table_of(request)}));
     });
     ruby.define("status", [&server](const value&) {
-        return status_value(server.administer(admin::read_status{}));
+        return status_value(server.administer(admin::read_status{}).nodes.front());
     });
     ruby.define("regions",
                 [&server](const value& request) { return list_regions(server, request); });
