@@ -3,11 +3,10 @@
 #include <array>
 
 #include "protocol/hbase/admin_methods.hpp"
+#include "protocol/hbase/table_lists.hpp"
 
 namespace troupe::hbase {
 namespace {
-
-using table_list = std::vector<const named_table*>;
 
 table_name table_of(const admin_call& call) {
     return from_message(subject<pb::TableName>(call));
@@ -103,48 +102,11 @@ admin_plan alter_status(const admin_call& call) {
     return answered(status.SerializeAsString());
 }
 
-const attribute_map& namespace_properties(const admin_call& call, std::string_view name) {
-    const auto found = call.names->catalog().namespaces.find(name);
-    if (found == call.names->catalog().namespaces.end()) {
-        throw error(error_code::namespace_not_found,
-                    "namespace " + quote(name) + " does not exist");
-    }
-    return found->second;
-}
-
-std::string full_name(const named_table* table) {
-    const table_name& name = table->entry->schema->name;
-    return name.name_space + ":" + name.qualifier;
-}
-
-/// Of one namespace, or of all if `name_space` is empty, in the order of their full names.
-table_list tables_in(const admin_call& call, std::string_view name_space, bool include_system) {
-    if (!name_space.empty()) {
-        namespace_properties(call, name_space);
-    }
-    table_list tables;
-    for (const auto& [text, table] : call.names->tables()) {
-        const std::string& own = table->entry->schema->name.name_space;
-        if ((name_space.empty() || own == name_space) && (include_system || own != "hbase")) {
-            tables.push_back(table.get());
-        }
-    }
-    std::ranges::sort(tables, {}, full_name);
-    return tables;
-}
-
-void keep_matching(const admin_call& call, const std::string& pattern, table_list& tables) {
-    const auto matches = call.compile_pattern(pattern);
-    std::erase_if(tables, [&matches](const named_table* table) {
-        return !matches(table->name) && !matches(full_name(table));
-    });
-}
-
 table_list select_for_descriptors(const admin_call& call) {
     const auto request = parse_message<pb::ListDescriptors>(call.message);
     table_list tables;
     if (request.tables().empty()) {
-        tables = tables_in(call, request.name_space(), request.include_system());
+        tables = tables_in(*call.names, request.name_space(), request.include_system());
     }
     for (const pb::TableName& name : request.tables()) {
         const named_table* table = call.names->find_table(from_message(name).text());
@@ -153,26 +115,26 @@ table_list select_for_descriptors(const admin_call& call) {
         }
     }
     if (request.has_regex()) {
-        keep_matching(call, request.regex(), tables);
+        keep_matching(call.compile_pattern(request.regex()), tables);
     }
     return tables;
 }
 
 table_list select_for_names(const admin_call& call) {
     const auto request = parse_message<pb::ListNames>(call.message);
-    table_list tables = tables_in(call, request.name_space(), request.include_system());
+    table_list tables = tables_in(*call.names, request.name_space(), request.include_system());
     if (request.has_regex()) {
-        keep_matching(call, request.regex(), tables);
+        keep_matching(call.compile_pattern(request.regex()), tables);
     }
     return tables;
 }
 
 table_list select_by_namespace(const admin_call& call) {
-    return tables_in(call, find_bytes(call.message, 1), true);
+    return tables_in(*call.names, find_bytes(call.message, 1), true);
 }
 
 table_list select_by_state(const admin_call& call) {
-    table_list tables = tables_in(call, "", false);
+    table_list tables = tables_in(*call.names, "", false);
     std::erase_if(tables, [enabled = number_in(call) != 0](const named_table* table) {
         return table->entry->enabled != enabled;
     });
@@ -209,7 +171,7 @@ admin_plan drop_namespace(const admin_call& call) {
 
 admin_plan describe_namespace(const admin_call& call) {
     const std::string name(find_bytes(call.message, 1));
-    return answered(encode_item(encode_namespace(name, namespace_properties(call, name))));
+    return answered(encode_item(encode_namespace(name, namespace_properties(*call.names, name))));
 }
 
 template <bool Described>

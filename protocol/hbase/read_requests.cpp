@@ -1,6 +1,7 @@
 #include "protocol/hbase/read_requests.hpp"
 
 #include "protocol/hbase/filter_codec.hpp"
+#include "protocol/hbase/request_rules.hpp"
 #include "protocol/hbase/wire.hpp"
 
 namespace troupe::hbase {
@@ -70,9 +71,7 @@ void read_query_field(pbf_reader& in, const query_fields& fields, query& into) {
 }
 
 void apply_attribute(std::string_view attribute, query& into) {
-    if (find_bytes(attribute, 1) == "_raw_") {
-        into.raw = find_bytes(attribute, 2).find_first_not_of('\0') != std::string_view::npos;
-    }
+    apply_read_attribute(find_bytes(attribute, 1), find_bytes(attribute, 2), into);
 }
 
 decoded_get decode_get(std::string_view message) {
@@ -120,10 +119,7 @@ time_range decode_time_range(std::string_view message) {
             in.skip();
         }
     }
-    if (range.from < stamp{0} || range.to < range.from) {
-        throw error(error_code::invalid_argument,
-                    "a time range must not be negative, or end before it starts");
-    }
+    check_time_range(range);
     return range;
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "protocol/hbase/filter_codec.hpp"
+#include "protocol/hbase/request_rules.hpp"
 #include "protocol/hbase/wire.hpp"
 
 namespace troupe::hbase {
@@ -84,26 +85,11 @@ mutation_fields read_mutation(std::string_view message, cell_block_reader& block
     return fields;
 }
 
-struct mutation_attributes {
-    std::chrono::milliseconds time_to_live = cell::forever;
-    bool wants_result = true;
-};
-
 mutation_attributes read_attributes(std::string_view mutation) {
     mutation_attributes found;
     for (pbf_reader in(mutation); in.next(5, sized);) {
         const std::string_view attribute = in.get_view();
-        const std::string_view name = find_bytes(attribute, 1);
-        checked_reader value(find_bytes(attribute, 2));
-        if (name == "_ttl") {
-            found.time_to_live = std::chrono::milliseconds(read_big_endian<std::int64_t>(value));
-        } else if (name == "_rr_") {
-            found.wants_result = value.byte() != 0;
-        } else if (name == "VISIBILITY" || name == "acl") {
-            throw error(error_code::unsupported,
-                        "a mutation has an access list or a visibility label, which Troupe would "
-                        "not enforce; remove it");
-        }
+        found.apply(find_bytes(attribute, 1), find_bytes(attribute, 2));
     }
     return found;
 }
@@ -211,12 +197,8 @@ void add_mutation(mutation_fields fields, std::uint64_t nonce_group, decoded_wri
 
     const auto asked = static_cast<durability>(
         checked_choice(fields.durability, raw(durability::fsync_wal) + 1, "durability"));
-    // A group is as durable as its most demanding member, and the default may be the strongest.
     const bool first = to.write.mutations.size() == 1;
-    const auto [weaker, stronger] = std::minmax({asked, first ? asked : to.write.durability});
-    const bool keep_default =
-        weaker == durability::table_default && stronger < durability::sync_wal;
-    to.write.durability = keep_default ? weaker : stronger;
+    to.write.durability = first ? asked : durability_of_both(asked, to.write.durability);
 
     if (added.kind == mutation_kind::increment || added.kind == mutation_kind::append) {
         if (fields.nonce != 0) {
@@ -249,14 +231,7 @@ condition decode_condition(std::string_view message) {
 
 /// Only the multi-row endpoint may test one row and change another.
 void add_own_row_condition(std::string_view message, write& to) {
-    const condition& test = to.conditions.emplace_back(decode_condition(message));
-    for (const mutation& change : to.mutations) {
-        if (change.row != test.row) {
-            throw error(error_code::invalid_argument,
-                        fmt::format("a check of the row {} cannot guard a change of the row {}",
-                                    quote(test.row), quote(change.row)));
-        }
-    }
+    check_own_row(to.conditions.emplace_back(decode_condition(message)), to);
 }
 
 class multi_decoder {

@@ -1,6 +1,6 @@
 // Runs the plans of the master's, the region server's and the registry's calls.
 #include "actors/gateway/hbase/calls.hpp"
-#include "persistence/read/filter/regex.hpp"
+#include "actors/gateway/hbase/name_pattern.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -9,11 +9,6 @@ using namespace std::chrono_literals;
 
 /// A small compaction is then over when its caller goes on, and a large one holds nobody up.
 constexpr auto background_patience = 1s;
-
-std::function<bool(std::string_view)> compile_pattern(const std::string& pattern) {
-    auto whole = std::make_shared<filtering::regex>("\\A(?:" + pattern + ")\\z", 0, "UTF-8");
-    return [whole](std::string_view name) { return whole->occurs_in(name); };
-}
 
 class running_plan : public std::enable_shared_from_this<running_plan> {
 public:

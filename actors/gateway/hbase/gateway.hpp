@@ -9,6 +9,7 @@
 
 #include "actors/node/service.hpp"
 #include "actors/runtime/listener.hpp"
+#include "protocol/hbase/directory.hpp"
 
 namespace troupe {
 
@@ -40,7 +41,13 @@ public:
     std::uint16_t rpc_port() const;
     std::uint16_t zookeeper_port() const;
 
+    /// The name by which its clients know this node.
+    const hbase::server_name& server() const {
+        return server_;
+    }
+
 private:
+    hbase::server_name server_;
     std::unique_ptr<listener> rpc_;
     std::unique_ptr<listener> zookeeper_;
 };
