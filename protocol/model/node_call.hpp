@@ -90,11 +90,18 @@ struct read_status {
     using reply = node_status;
 };
 
+/// Both the question and the answer are bytes that only the nodes' telemetry reads.
+struct read_telemetry {
+    using reply = std::optional<std::string>; ///< Nothing while the node records none.
+    std::string question;
+};
+
 } // namespace node_call
 
-using node_request = std::variant<node_call::flush, node_call::compact, node_call::middle_key,
-                                  node_call::hold, node_call::derive, node_call::read_committed,
-                                  node_call::inspect, node_call::read_status>;
+using node_request =
+    std::variant<node_call::flush, node_call::compact, node_call::middle_key, node_call::hold,
+                 node_call::derive, node_call::read_committed, node_call::inspect,
+                 node_call::read_status, node_call::read_telemetry>;
 
 using node_reply =
     std::variant<done, sequence, std::optional<std::string>, copy_digest, node_status>;
