@@ -1,29 +1,124 @@
+// Schemas and tables.
 #include "protocol/model/schema_codec.hpp"
 
-#include <cstring>
+#include <span>
 
-#include <capnp/message.h>
-#include <capnp/serialize.h>
 #include <fmt/core.h>
 
-#include "protocol/model/capnp_data.hpp"
-#include "protocol/model/catalog.capnp.h"
+#include "protocol/model/catalog_format.hpp"
 #include "protocol/model/error.hpp"
 #include "protocol/model/schema_attributes.hpp"
 
-namespace troupe {
+namespace troupe::catalog_format {
+
 namespace {
 
-namespace format = catalog_format;
+using region_span = std::span<const region_descriptor>;
 
-constexpr unsigned switch_count = raw(cluster_switch::snapshot_cleanup) + 1;
+void fill(Region::Builder to, const region_descriptor& region) {
+    to.setId(raw(region.id));
+    to.setStart(as_data(region.range.start));
+    to.setCreated(raw(region.created));
+    to.setEpoch(raw(region.epoch));
+    to.setAssigned(region.assigned);
+    to.setChosenStart(region.chosen_start);
+    to.setRevision(region.revision);
+    if (!region.merged_from.empty()) {
+        auto parents = to.initMergedFrom(region.merged_from.size());
+        for (unsigned index = 0; index < parents.size(); ++index) {
+            parents[index].setStart(as_data(region.merged_from[index].start));
+            parents[index].setCreated(raw(region.merged_from[index].created));
+        }
+    }
+    if (!region.replicas.empty()) {
+        auto replicas = to.initReplicas(region.replicas.size());
+        for (unsigned index = 0; index < replicas.size(); ++index) {
+            replicas[index].setNode(raw(region.replicas[index].node));
+            replicas[index].setInSync(region.replicas[index].in_sync);
+        }
+    }
+}
 
-[[noreturn]] void malformed(std::string_view fault) {
+region_descriptor read(Region::Reader from) {
+    region_descriptor region{.id = region_id{from.getId()},
+                             .range = {.start = as_string(from.getStart())},
+                             .created = stamp{from.getCreated()},
+                             .epoch = epoch{from.getEpoch()},
+                             .assigned = from.getAssigned(),
+                             .chosen_start = from.getChosenStart(),
+                             .revision = from.getRevision()};
+    for (const auto parent : from.getMergedFrom()) {
+        region.merged_from.push_back({as_string(parent.getStart()), stamp{parent.getCreated()}});
+    }
+    const auto replicas = from.getReplicas();
+    region.replicas.reserve(replicas.size());
+    for (const auto copy : replicas) {
+        region.replicas.push_back({node_id{copy.getNode()}, copy.getInSync()});
+    }
+    return region;
+}
+
+struct splice {
+    std::size_t kept = 0;
+    std::size_t dropped = 0;
+    region_span added;
+};
+
+std::vector<splice> splices_between(region_span before, region_span after) {
+    std::vector<splice> splices;
+    const auto agree = [&] {
+        return !before.empty() && !after.empty() && before.front() == after.front();
+    };
+    while (true) {
+        splice next;
+        for (; agree(); ++next.kept) {
+            before = before.subspan(1);
+            after = after.subspan(1);
+        }
+        if (before.empty() && after.empty()) {
+            return splices;
+        }
+        const region_span rest = after;
+        while (!agree() && !(before.empty() && after.empty())) {
+            if (after.empty() ||
+                (!before.empty() && before.front().range.start <= after.front().range.start)) {
+                before = before.subspan(1);
+                ++next.dropped;
+            } else {
+                after = after.subspan(1);
+            }
+        }
+        next.added = rest.first(rest.size() - after.size());
+        splices.push_back(next);
+    }
+}
+
+/// Ends each region where the next one starts.
+void join(std::vector<region_descriptor>& regions) {
+    if (regions.empty() || !regions.front().range.start.empty()) {
+        malformed("a table's regions do not cover every key");
+    }
+    for (std::size_t index = 1; index < regions.size(); ++index) {
+        if (regions[index].range.start <= regions[index - 1].range.start) {
+            malformed("a table's regions are out of order");
+        }
+        regions[index - 1].range.end = regions[index].range.start;
+    }
+    regions.back().range.end.clear();
+}
+
+bool same_schema(const table_entry& left, const table_entry& right) {
+    return left.schema == right.schema || encode(*left.schema) == encode(*right.schema);
+}
+
+} // namespace
+
+void malformed(std::string_view fault) {
     throw error(error_code::invalid_argument,
                 fmt::format("an encoded schema or catalog is malformed: {}", fault));
 }
 
-void fill(capnp::List<format::Attribute>::Builder to, const attribute_map& attributes) {
+void fill(capnp::List<Attribute>::Builder to, const attribute_map& attributes) {
     unsigned index = 0;
     for (const auto& [name, value] : attributes) {
         auto attribute = to[index++];
@@ -32,7 +127,7 @@ void fill(capnp::List<format::Attribute>::Builder to, const attribute_map& attri
     }
 }
 
-attribute_map read(capnp::List<format::Attribute>::Reader from) {
+attribute_map read(capnp::List<Attribute>::Reader from) {
     attribute_map attributes;
     for (const auto attribute : from) {
         attributes.emplace(as_string(attribute.getName()), as_string(attribute.getValue()));
@@ -40,21 +135,21 @@ attribute_map read(capnp::List<format::Attribute>::Reader from) {
     return attributes;
 }
 
-void fill(format::Family::Builder to, const family_schema& family) {
+void fill(Family::Builder to, const family_schema& family) {
     to.setName(as_data(family.name));
     to.setId(raw(family.id));
     fill(to.initAttributes(family.attributes.size()), family.attributes);
     fill(to.initConfiguration(family.configuration.size()), family.configuration);
 }
 
-family_schema read(format::Family::Reader from) {
+family_schema read(Family::Reader from) {
     return {.name = as_string(from.getName()),
             .attributes = read(from.getAttributes()),
             .configuration = read(from.getConfiguration()),
             .id = family_id{from.getId()}};
 }
 
-void fill(format::TableSchema::Builder to, const table_schema& schema) {
+void fill(TableSchema::Builder to, const table_schema& schema) {
     to.setNamespace(as_data(schema.name.name_space));
     to.setQualifier(as_data(schema.name.qualifier));
     to.setId(raw(schema.id));
@@ -65,7 +160,7 @@ void fill(format::TableSchema::Builder to, const table_schema& schema) {
     }
 }
 
-table_schema read(format::TableSchema::Reader from) {
+table_schema read(TableSchema::Reader from) {
     table_schema schema{.name = {as_string(from.getNamespace()), as_string(from.getQualifier())},
                         .attributes = read(from.getAttributes()),
                         .id = table_id{from.getId()}};
@@ -77,171 +172,86 @@ table_schema read(format::TableSchema::Reader from) {
     return schema;
 }
 
-void fill(format::Table::Builder to, const table_entry& table) {
-    fill(to.initSchema(), *table.schema);
+bool same(const table_entry_ptr& left, const table_entry_ptr& right) {
+    return left == right || (left->enabled == right->enabled && left->regions == right->regions &&
+                             same_schema(*left, *right));
+}
+
+void fill(Table::Builder to, const table_entry* before, const table_entry& table) {
+    if (before == nullptr || !same_schema(*before, table)) {
+        fill(to.initSchema(), *table.schema);
+    }
     to.setEnabled(table.enabled);
-    auto regions = to.initRegions(table.regions.size());
-    unsigned index = 0;
-    for (const region_descriptor& region : table.regions) {
-        auto added = regions[index++];
-        added.setId(raw(region.id));
-        added.setStart(as_data(region.range.start));
-        added.setCreated(raw(region.created));
-        added.setEpoch(raw(region.epoch));
-        added.setAssigned(region.assigned);
-        auto parents = added.initMergedFrom(region.merged_from.size());
-        for (unsigned number = 0; number < parents.size(); ++number) {
-            parents[number].setStart(as_data(region.merged_from[number].start));
-            parents[number].setCreated(raw(region.merged_from[number].created));
+    const std::vector<splice> splices =
+        splices_between(before != nullptr ? before->regions : region_span(), table.regions);
+    auto list = to.initSplices(splices.size());
+    for (unsigned index = 0; const splice& each : splices) {
+        auto stored = list[index++];
+        stored.setKept(each.kept);
+        stored.setDropped(each.dropped);
+        auto added = stored.initAdded(each.added.size());
+        for (unsigned place = 0; const region_descriptor& region : each.added) {
+            fill(added[place++], region);
         }
     }
 }
 
-table_entry read(format::Table::Reader from) {
-    table_entry table{.schema = std::make_shared<table_schema>(read(from.getSchema())),
-                      .enabled = from.getEnabled()};
-    for (const auto region : from.getRegions()) {
-        std::string start = as_string(region.getStart());
-        if (!table.regions.empty()) {
-            if (start <= table.regions.back().range.start) {
-                malformed("a table's regions are out of order");
-            }
-            table.regions.back().range.end = start;
+table_entry read(Table::Reader from, const table_entry* before) {
+    table_entry table{.enabled = from.getEnabled()};
+    if (before == nullptr || from.hasSchema()) {
+        table.schema = std::make_shared<table_schema>(read(from.getSchema()));
+    } else {
+        table.schema = before->schema;
+    }
+    region_span earlier = before != nullptr ? before->regions : region_span();
+    table.regions.reserve(earlier.size() + 1);
+    for (const auto each : from.getSplices()) {
+        const std::size_t passed = std::size_t{each.getKept()} + each.getDropped();
+        if (passed > earlier.size()) {
+            malformed("it changes regions that the earlier table lacks");
         }
-        table.regions.push_back({.id = region_id{region.getId()},
-                                 .range = {.start = std::move(start)},
-                                 .created = stamp{region.getCreated()},
-                                 .epoch = epoch{region.getEpoch()},
-                                 .assigned = region.getAssigned()});
-        for (const auto parent : region.getMergedFrom()) {
-            table.regions.back().merged_from.push_back(
-                {as_string(parent.getStart()), stamp{parent.getCreated()}});
+        const region_span kept = earlier.first(each.getKept());
+        table.regions.insert(table.regions.end(), kept.begin(), kept.end());
+        earlier = earlier.subspan(passed);
+        for (const auto region : each.getAdded()) {
+            table.regions.push_back(read(region));
         }
     }
-    if (table.regions.empty() || !table.regions.front().range.start.empty()) {
-        malformed("a table's regions do not cover every key");
-    }
+    table.regions.insert(table.regions.end(), earlier.begin(), earlier.end());
+    join(table.regions);
     return table;
 }
 
-void fill(format::Snapshot::Builder to, const snapshot_entry& snapshot) {
-    to.setName(as_data(snapshot.name));
-    to.setCreated(raw(snapshot.created));
-    to.setSecondsToLive(snapshot.time_to_live.count());
-    to.setSkipFlush(snapshot.skip_flush);
-    to.setOwner(as_data(snapshot.owner));
-    fill(to.initTable(), *snapshot.table);
-}
+} // namespace troupe::catalog_format
 
-snapshot_entry read(format::Snapshot::Reader from) {
-    return {.name = as_string(from.getName()),
-            .created = stamp{from.getCreated()},
-            .time_to_live = std::chrono::seconds(from.getSecondsToLive()),
-            .skip_flush = from.getSkipFlush(),
-            .owner = as_string(from.getOwner()),
-            .table = std::make_shared<table_entry>(read(from.getTable()))};
-}
+namespace troupe {
 
-void fill(format::Catalog::Builder to, const catalog& contents) {
-    to.setClusterId(as_data(contents.cluster_id));
-    to.setVersion(contents.version);
-
-    auto namespaces = to.initNamespaces(contents.namespaces.size());
-    for (unsigned index = 0; const auto& [name, properties] : contents.namespaces) {
-        auto added = namespaces[index++];
-        added.setName(as_data(name));
-        fill(added.initProperties(properties.size()), properties);
-    }
-    auto tables = to.initTables(contents.tables.size());
-    for (unsigned index = 0; const auto& [name, table] : contents.tables) {
-        fill(tables[index++], *table);
-    }
-    auto snapshots = to.initSnapshots(contents.snapshots.size());
-    for (unsigned index = 0; const auto& [name, snapshot] : contents.snapshots) {
-        fill(snapshots[index++], snapshot);
-    }
-    auto switches = to.initSwitches(switch_count);
-    for (const auto& [which, on] : contents.switches) {
-        switches.set(raw(which), on);
-    }
-}
-
-catalog read(format::Catalog::Reader from) {
-    catalog contents{.cluster_id = as_string(from.getClusterId()), .version = from.getVersion()};
-    for (const auto stored : from.getNamespaces()) {
-        contents.namespaces.emplace(as_string(stored.getName()), read(stored.getProperties()));
-    }
-    for (const auto stored : from.getTables()) {
-        const auto table = std::make_shared<table_entry>(read(stored));
-        contents.tables.emplace(table->schema->name, table);
-    }
-    for (const auto stored : from.getSnapshots()) {
-        contents.snapshots.emplace(as_string(stored.getName()), read(stored));
-    }
-    const auto switches = from.getSwitches();
-    for (unsigned index = 0; index < switch_count; ++index) {
-        contents.switches[static_cast<cluster_switch>(index)] =
-            index >= switches.size() || switches[index];
-    }
-    return contents;
-}
-
-template <class Root, class Value>
-std::string encode_as(const Value& value) {
-    capnp::MallocMessageBuilder message;
-    fill(message.initRoot<Root>(), value);
-    const auto words = capnp::messageToFlatArray(message);
-    return {words.asChars().begin(), words.asChars().end()};
-}
-
-template <class Root>
-auto decode_as(std::string_view bytes) {
-    if (bytes.empty() || bytes.size() % sizeof(capnp::word) != 0) {
-        malformed("it is cut short");
-    }
-    auto words = kj::heapArray<capnp::word>(bytes.size() / sizeof(capnp::word));
-    std::memcpy(words.asBytes().begin(), bytes.data(), bytes.size());
-    try {
-        // The limit keeps pointers that share their targets from multiplying the work.
-        capnp::FlatArrayMessageReader message(words, {.traversalLimitInWords = 4 * words.size()});
-        return read(message.getRoot<Root>());
-    } catch (const kj::Exception&) {
-        malformed("it is not a valid Cap'n Proto message");
-    }
-}
-
-} // namespace
+namespace format = catalog_format;
 
 std::string encode(const family_schema& family) {
-    return encode_as<format::Family>(family);
+    return format::encode_as<format::Family>([&](auto to) { format::fill(to, family); });
 }
 
 std::string encode(const table_schema& schema) {
-    return encode_as<format::TableSchema>(schema);
+    return format::encode_as<format::TableSchema>([&](auto to) { format::fill(to, schema); });
 }
 
 std::string encode(const table_entry& table) {
-    return encode_as<format::Table>(table);
-}
-
-std::string encode(const catalog& contents) {
-    return encode_as<format::Catalog>(contents);
+    return format::encode_as<format::Table>([&](auto to) { format::fill(to, nullptr, table); });
 }
 
 family_schema decode_family_schema(std::string_view bytes) {
-    return decode_as<format::Family>(bytes);
+    return format::decode_as<format::Family>(bytes, [](auto from) { return format::read(from); });
 }
 
 table_schema decode_table_schema(std::string_view bytes) {
-    return decode_as<format::TableSchema>(bytes);
+    return format::decode_as<format::TableSchema>(bytes,
+                                                  [](auto from) { return format::read(from); });
 }
 
 table_entry decode_table_entry(std::string_view bytes) {
-    return decode_as<format::Table>(bytes);
-}
-
-catalog decode_catalog(std::string_view bytes) {
-    return decode_as<format::Catalog>(bytes);
+    return format::decode_as<format::Table>(bytes,
+                                            [](auto from) { return format::read(from, nullptr); });
 }
 
 } // namespace troupe

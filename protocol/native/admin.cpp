@@ -10,7 +10,7 @@ namespace {
 
 using message = wire::AdminRequest;
 
-constexpr message::Kind last_kind = message::Kind::SET_SWITCH;
+constexpr message::Kind last_kind = message::Kind::CHECK;
 static_assert(raw(last_kind) + 1 == std::variant_size_v<admin_request>,
               "the kinds are the alternatives of admin_request, in order");
 
@@ -37,23 +37,32 @@ void each_member(Request& request, Fields& field) {
     TROUPE_MEMBER(owner)
     TROUPE_MEMBER(which)
     TROUPE_MEMBER(on)
+    TROUPE_MEMBER(node)
+    TROUPE_MEMBER(to)
+    TROUPE_MEMBER(draining)
 #undef TROUPE_MEMBER
 }
 
 struct member_writer {
-    message::Builder to;
+    message::Builder fields;
 
     void name(const std::string& value) {
-        to.setName(as_field(value));
+        fields.setName(as_field(value));
     }
 
     void table(const table_name& value) {
-        to.setTableNamespace(as_field(value.name_space));
-        to.setTableQualifier(as_field(value.qualifier));
+        fields.setTableNamespace(as_field(value.name_space));
+        fields.setTableQualifier(as_field(value.qualifier));
+    }
+
+    void table(const std::optional<table_name>& value) {
+        if (value) {
+            table(*value);
+        }
     }
 
     void region(region_id value) {
-        to.setRegion(raw(value));
+        fields.setRegion(raw(value));
     }
 
     void regions(const admin::region_selection& value) {
@@ -62,14 +71,14 @@ struct member_writer {
     }
 
     void regions(const std::vector<region_id>& value) {
-        auto list = to.initRegions(list_size(value.size()));
+        auto list = fields.initRegions(list_size(value.size()));
         for (unsigned index = 0; const region_id each : value) {
             list.set(index++, raw(each));
         }
     }
 
     void properties(const attribute_map& value) {
-        auto list = to.initProperties(list_size(value.size()));
+        auto list = fields.initProperties(list_size(value.size()));
         for (unsigned index = 0; const auto& [name, setting] : value) {
             auto property = list[index++];
             property.setName(as_field(name));
@@ -78,58 +87,70 @@ struct member_writer {
     }
 
     void schema(const table_schema& value) {
-        to.setSchema(as_field(troupe::encode(value)));
+        fields.setSchema(as_field(troupe::encode(value)));
     }
 
     void split_keys(const std::vector<std::string>& value) {
-        auto list = to.initSplitKeys(list_size(value.size()));
+        auto list = fields.initSplitKeys(list_size(value.size()));
         for (unsigned index = 0; const std::string& each : value) {
             list.set(index++, as_field(each));
         }
     }
 
     void family(const family_schema& value) {
-        to.setFamilySchema(as_field(troupe::encode(value)));
+        fields.setFamilySchema(as_field(troupe::encode(value)));
     }
 
     void family(const std::optional<std::string>& value) {
         if (value) {
-            to.setFamily(as_field(*value));
+            fields.setFamily(as_field(*value));
         }
     }
 
     void key(const std::optional<std::string>& value) {
         if (value) {
-            to.setKey(as_field(*value));
+            fields.setKey(as_field(*value));
         }
     }
 
     void keep_splits(bool value) {
-        to.setKeepSplits(value);
+        fields.setKeepSplits(value);
     }
 
     void major(bool value) {
-        to.setMajor(value);
+        fields.setMajor(value);
     }
 
     void time_to_live(std::chrono::seconds value) {
-        to.setSecondsToLive(value.count());
+        fields.setSecondsToLive(value.count());
     }
 
     void skip_flush(bool value) {
-        to.setSkipFlush(value);
+        fields.setSkipFlush(value);
     }
 
     void owner(const std::string& value) {
-        to.setOwner(as_field(value));
+        fields.setOwner(as_field(value));
     }
 
     void which(cluster_switch value) {
-        to.setClusterSwitch(raw(value));
+        fields.setClusterSwitch(raw(value));
     }
 
     void on(bool value) {
-        to.setEnabled(value);
+        fields.setEnabled(value);
+    }
+
+    void node(node_id value) {
+        fields.setNode(raw(value));
+    }
+
+    void to(node_id value) {
+        node(value);
+    }
+
+    void draining(bool value) {
+        fields.setDraining(value);
     }
 };
 
@@ -143,6 +164,12 @@ struct member_reader {
 
     void table(table_name& value) const {
         value = {as_string(from.getTableNamespace()), as_string(from.getTableQualifier())};
+    }
+
+    void table(std::optional<table_name>& value) const {
+        if (from.hasTableQualifier()) {
+            table(value.emplace());
+        }
     }
 
     void region(region_id& value) const {
@@ -223,6 +250,18 @@ struct member_reader {
     void on(bool& value) const {
         value = from.getEnabled();
     }
+
+    void node(node_id& value) const {
+        value = node_id{from.getNode()};
+    }
+
+    void to(node_id& value) const {
+        node(value);
+    }
+
+    void draining(bool& value) const {
+        value = from.getDraining();
+    }
 };
 
 template <std::size_t... Kinds>
@@ -232,7 +271,44 @@ admin_request blank_request(std::size_t kind, std::index_sequence<Kinds...> /*al
     return makers[kind]();
 }
 
+void fill(wire::ClusterStatus::Builder to, const cluster_status& status) {
+    to.setCatalog(as_field(troupe::encode(*status.catalog)));
+    auto nodes = to.initNodes(status.nodes.size());
+    for (unsigned index = 0; const node_status& each : status.nodes) {
+        native::fill(nodes[index++], each);
+    }
+}
+
+cluster_status read(wire::ClusterStatus::Reader from) {
+    cluster_status status{std::make_shared<catalog>(decode_catalog(as_view(from.getCatalog())))};
+    for (const auto each : from.getNodes()) {
+        status.nodes.push_back(native::read(each));
+    }
+    return status;
+}
+
+void fill(wire::CheckReport::Builder to, const check_report& report) {
+    to.setRegions(report.regions);
+    to.setCopies(report.copies);
+    auto faults = to.initFaults(report.faults.size());
+    for (unsigned index = 0; const std::string& each : report.faults) {
+        faults.set(index++, as_field(each));
+    }
+}
+
+check_report read(wire::CheckReport::Reader from) {
+    check_report report{.regions = from.getRegions(), .copies = from.getCopies()};
+    for (const auto each : from.getFaults()) {
+        report.faults.push_back(as_string(each));
+    }
+    return report;
+}
+
+} // namespace
+
 void fill(wire::NodeStatus::Builder to, const node_status& status) {
+    to.setId(raw(status.id));
+    to.setReachable(status.reachable);
     to.setVersion(as_data(status.version));
     to.setStarted(raw(status.started));
     to.setMemoryBudget(status.memory_budget);
@@ -248,6 +324,10 @@ void fill(wire::NodeStatus::Builder to, const node_status& status) {
         region.setWrites(each.writes);
         region.setCompacting(each.compacting);
         region.setLastMajorCompaction(raw(each.last_major_compaction));
+        region.setPrimary(each.primary);
+        region.setServing(each.serving);
+        region.setWhole(each.whole);
+        region.setCommitted(raw(each.committed));
         auto files = region.initFiles(each.files.size());
         for (unsigned number = 0; number < files.size(); ++number) {
             files[number].setFamily(raw(each.files[number].family));
@@ -257,7 +337,9 @@ void fill(wire::NodeStatus::Builder to, const node_status& status) {
 }
 
 node_status read(wire::NodeStatus::Reader from) {
-    node_status status{.version = as_string(from.getVersion()),
+    node_status status{.id = node_id{from.getId()},
+                       .reachable = from.getReachable(),
+                       .version = as_string(from.getVersion()),
                        .started = stamp{from.getStarted()},
                        .memory_budget = from.getMemoryBudget(),
                        .memory_used = from.getMemoryUsed()};
@@ -269,7 +351,11 @@ node_status read(wire::NodeStatus::Reader from) {
                                   .reads = region.getReads(),
                                   .writes = region.getWrites(),
                                   .compacting = region.getCompacting(),
-                                  .last_major_compaction = stamp{region.getLastMajorCompaction()}});
+                                  .last_major_compaction = stamp{region.getLastMajorCompaction()},
+                                  .primary = region.getPrimary(),
+                                  .serving = region.getServing(),
+                                  .whole = region.getWhole(),
+                                  .committed = sequence{region.getCommitted()}});
         for (const auto file : region.getFiles()) {
             status.regions.back().files.push_back(
                 {family_id{file.getFamily()}, as_string(file.getName())});
@@ -278,12 +364,10 @@ node_status read(wire::NodeStatus::Reader from) {
     return status;
 }
 
-} // namespace
-
 void encode(std::string& to, request_id id, const admin_request& admin) {
     frame_writer frame;
     member_writer writer{frame.request().initAdmin()};
-    writer.to.setKind(static_cast<message::Kind>(admin.index()));
+    writer.fields.setKind(static_cast<message::Kind>(admin.index()));
     std::visit([&](const auto& request) { each_member(request, writer); }, admin);
     frame.finish(to, id);
 }
@@ -305,14 +389,16 @@ void encode(std::string& to, request_id id, const admin_reply& admin) {
         reply.setCatalog(as_field(troupe::encode(**contents)));
     } else if (const auto* table = std::get_if<table_entry_ptr>(&admin)) {
         reply.setTable(as_field(troupe::encode(**table)));
-    } else if (const auto* status = std::get_if<node_status>(&admin)) {
+    } else if (const auto* status = std::get_if<cluster_status>(&admin)) {
         fill(reply.initStatus(), *status);
+    } else if (const auto* report = std::get_if<check_report>(&admin)) {
+        fill(reply.initCheck(), *report);
     }
     frame.finish(to, id);
 }
 
 admin_reply read(wire::AdminReply::Reader from) {
-    switch (enumerator(raw(from.which()), wire::AdminReply::STATUS)) {
+    switch (enumerator(raw(from.which()), wire::AdminReply::CHECK)) {
     case wire::AdminReply::FLAG:
         return from.getFlag();
     case wire::AdminReply::CATALOG:
@@ -321,6 +407,8 @@ admin_reply read(wire::AdminReply::Reader from) {
         return std::make_shared<const table_entry>(decode_table_entry(as_view(from.getTable())));
     case wire::AdminReply::STATUS:
         return read(from.getStatus());
+    case wire::AdminReply::CHECK:
+        return read(from.getCheck());
     case wire::AdminReply::DONE:
         break;
     }

@@ -112,6 +112,7 @@ void encode(std::string& to, request_id id, const batch_view& batch) {
     frame_writer frame;
     auto message = frame.request().initBatch();
     message.setRegion(raw(batch.region));
+    message.setReach(raw(batch.reach));
 
     std::size_t payload_size = 0;
     std::vector<const query*> queries;
@@ -154,7 +155,8 @@ batch_request read(wire::Batch::Reader from, frame_reader& frame) {
         queries.push_back(std::make_shared<query>(read(each, frame)));
     }
 
-    batch_request batch{.region = region_id{from.getRegion()}};
+    batch_request batch{.region = region_id{from.getRegion()},
+                        .reach = enumerator(from.getReach(), reach::local_copy)};
     const auto operations = frame.counted(from.getOperations());
     batch.operations.reserve(operations.size());
     for (const auto each : operations) {

@@ -56,6 +56,7 @@ using reply = std::variant<error, welcome, batch_reply, scan_page, aggregate_tot
 struct batch_view {
     region_id region{};
     std::span<const operation* const> operations;
+    troupe::reach reach = reach::primary;
 };
 
 void encode(std::string& to, request_id id, const batch_view& batch);

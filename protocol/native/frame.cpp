@@ -56,20 +56,6 @@ capnp::ReaderOptions read_once(std::size_t words) {
     return {.traversalLimitInWords = (2 * words) + 64};
 }
 
-template <class Root, class Read>
-auto decode(std::string_view bytes, const Read& read_root) {
-    try {
-        frame_reader frame(bytes);
-        auto decoded = read_root(frame.root<Root>(), frame);
-        if (!frame.payload().rest().empty()) {
-            throw_malformed("its payload is longer than its message says");
-        }
-        return decoded;
-    } catch (const kj::Exception&) {
-        throw_malformed("it holds no valid Cap'n Proto message");
-    }
-}
-
 request read_request(wire::Request::Reader from, frame_reader& frame) {
     switch (enumerator(raw(from.which()), wire::Request::ADMIN)) {
     case wire::Request::BATCH:

@@ -34,11 +34,16 @@ public:
     frame_writer();
 
     wire::Request::Builder request() {
-        return message_.initRoot<wire::Request>();
+        return root<wire::Request>();
     }
 
     wire::Reply::Builder reply() {
-        return message_.initRoot<wire::Reply>();
+        return root<wire::Reply>();
+    }
+
+    template <class Root>
+    typename Root::Builder root() {
+        return message_.initRoot<Root>();
     }
 
     /// Appends the header and the message. The caller appends the payload.
@@ -78,6 +83,21 @@ private:
     std::size_t elements_ = 0;
 };
 
+/// `read_root` gets the message and the frame, and must take the whole payload.
+template <class Root, class Read>
+auto decode(std::string_view bytes, const Read& read_root) {
+    try {
+        frame_reader frame(bytes);
+        auto decoded = read_root(frame.root<Root>(), frame);
+        if (!frame.payload().rest().empty()) {
+            throw_malformed("its payload is longer than its message says");
+        }
+        return decoded;
+    } catch (const kj::Exception&) {
+        throw_malformed("it holds no valid Cap'n Proto message");
+    }
+}
+
 // The parts of messages.
 
 void fill(wire::TimeRange::Builder to, time_range time);
@@ -97,6 +117,9 @@ scan_page read(wire::Page::Reader from, frame_reader& frame);
 
 aggregate_request read(wire::AggregateRequest::Reader from, frame_reader& frame);
 aggregate_totals read(wire::Totals::Reader from);
+
+void fill(wire::NodeStatus::Builder to, const node_status& status);
+node_status read(wire::NodeStatus::Reader from);
 
 admin_request read(wire::AdminRequest::Reader from, frame_reader& frame);
 admin_reply read(wire::AdminReply::Reader from);

@@ -85,6 +85,7 @@ struct ScanRequest {
   maxBytes @4 :UInt64 = 0x100000;
   maxMilliseconds @5 :UInt32 = 10000;
   close @6 :Bool;
+  reach @7 :UInt8;  # reach
 }
 
 struct Page {
@@ -107,6 +108,7 @@ struct AggregateRequest {
   scan @1 :Scan;
   format @2 :UInt8;  # number_format
   column @3 :Column;
+  reach @4 :UInt8;  # reach
 }
 
 struct Totals {
@@ -126,6 +128,7 @@ struct Batch {
   region @0 :UInt64;
   operations @1 :List(Operation);
   queries @2 :List(Query);
+  reach @3 :UInt8;  # reach
 }
 
 struct Operation {
@@ -213,6 +216,10 @@ struct AdminRequest {
     restoreSnapshot @25;
     dropSnapshot @26;
     setSwitch @27;
+    balance @28;
+    drainNode @29;
+    removeNode @30;
+    check @31;
   }
 
   struct Property {
@@ -239,6 +246,8 @@ struct AdminRequest {
   owner @16 :Data;
   clusterSwitch @17 :UInt8;  # cluster_switch
   enabled @18 :Bool;
+  node @19 :UInt64;  # Also where a region moves to.
+  draining @20 :Bool;
 }
 
 struct AdminReply {
@@ -247,8 +256,20 @@ struct AdminReply {
     flag @1 :Bool;
     catalog @2 :Data;
     table @3 :Data;
-    status @4 :NodeStatus;
+    status @4 :ClusterStatus;
+    check @5 :CheckReport;
   }
+}
+
+struct CheckReport {
+  regions @0 :UInt64;
+  copies @1 :UInt64;
+  faults @2 :List(Data);
+}
+
+struct ClusterStatus {
+  catalog @0 :Data;
+  nodes @1 :List(NodeStatus);
 }
 
 struct NodeStatus {
@@ -267,6 +288,10 @@ struct NodeStatus {
     compacting @6 :Bool;
     lastMajorCompaction @7 :Int64;
     files @8 :List(File);
+    primary @9 :Bool;
+    serving @10 :Bool;
+    whole @11 :Bool;
+    committed @12 :UInt64;
   }
 
   version @0 :Data;
@@ -274,4 +299,6 @@ struct NodeStatus {
   memoryBudget @2 :UInt64;
   memoryUsed @3 :UInt64;
   regions @4 :List(Region);
+  id @5 :UInt64;
+  reachable @6 :Bool;
 }

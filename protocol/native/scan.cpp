@@ -120,6 +120,7 @@ void encode(std::string& to, request_id id, const scan_request& scan) {
     message.setMaxMilliseconds(std::clamp<std::int64_t>(scan.max_time.count(), 0,
                                                         std::numeric_limits<std::uint32_t>::max()));
     message.setClose(scan.close);
+    message.setReach(raw(scan.reach));
     frame.finish(to, id);
 }
 
@@ -130,7 +131,8 @@ scan_request read(wire::ScanRequest::Reader from, frame_reader& frame) {
             .max_rows = from.getMaxRows(),
             .max_bytes = from.getMaxBytes(),
             .max_time = std::chrono::milliseconds(from.getMaxMilliseconds()),
-            .close = from.getClose()};
+            .close = from.getClose(),
+            .reach = enumerator(from.getReach(), reach::local_copy)};
 }
 
 void encode_head(std::string& to, request_id id, const scan_page& page) {
@@ -161,6 +163,7 @@ void encode(std::string& to, request_id id, const aggregate_request& aggregate) 
     frame_writer frame;
     auto message = frame.request().initAggregate();
     message.setRegion(raw(aggregate.region));
+    message.setReach(raw(aggregate.reach));
     fill(message.initScan(), wanted.scan);
     message.setFormat(raw(wanted.format));
     if (wanted.column) {
@@ -179,7 +182,9 @@ aggregate_request read(wire::AggregateRequest::Reader from, frame_reader& frame)
         const auto column = from.getColumn();
         wanted->column.emplace(as_view(column.getFamily()), as_view(column.getQualifier()));
     }
-    return {.region = region_id{from.getRegion()}, .aggregate = std::move(wanted)};
+    return {.region = region_id{from.getRegion()},
+            .aggregate = std::move(wanted),
+            .reach = enumerator(from.getReach(), reach::local_copy)};
 }
 
 void encode(std::string& to, request_id id, const aggregate_totals& totals) {

@@ -29,7 +29,7 @@ std::string frame_of(const batch_request& batch) {
     for (const operation& each : batch.operations) {
         operations.push_back(&each);
     }
-    return frame_of(native::batch_view{batch.region, operations});
+    return frame_of(native::batch_view{batch.region, operations, batch.reach});
 }
 
 std::string frame_of(const scan_page& page) {
@@ -111,6 +111,13 @@ table_entry_ptr some_entry() {
     return std::make_shared<table_entry>(table_entry{
         .schema = std::make_shared<table_schema>(some_schema()),
         .regions = {{.id = region_id{1}, .range = {"", "m"}}, {region_id{2}, {"m", ""}}}});
+}
+
+cluster_status some_status() {
+    const region_status region{region_id{4}, 5,  6,     7,     8,     9,           true,
+                               stamp{10},    {}, false, false, false, sequence{11}};
+    return {std::make_shared<catalog>(catalog{.cluster_id = "cluster"}),
+            {{node_id{12}, true, "1.0", stamp{1}, 2, 3, {region}}, {.reachable = false}}};
 }
 
 scan_page some_page() {
@@ -235,7 +242,13 @@ BOOST_AUTO_TEST_CASE(administrative_requests_keep_every_member) {
     BOOST_TEST((administered(admin::split{.key = ""}).key == ""));
     const std::vector regions{region_id{1}, region_id{2}};
     BOOST_TEST((administered(admin::merge{regions}).regions == regions));
-    BOOST_TEST((administered(admin::move_region{region_id{8}}).region == region_id{8}));
+    const auto moved = administered(admin::move_region{region_id{8}, node_id{9}});
+    BOOST_TEST((moved.region == region_id{8} && moved.to == node_id{9}));
+    const auto drained = administered(admin::drain_node{node_id{3}, false});
+    BOOST_TEST((drained.node == node_id{3} && !drained.draining));
+    BOOST_TEST((administered(admin::remove_node{node_id{4}}).node == node_id{4}));
+    BOOST_TEST((administered(admin::check{some_table}).table == some_table));
+    BOOST_TEST(!administered(admin::check{}).table);
     const auto taken = administered(admin::take_snapshot{"s", some_table, 9s, true, "ada"});
     BOOST_TEST((taken.name == "s" && taken.time_to_live == 9s && taken.skip_flush &&
                 taken.owner == "ada"));
@@ -248,15 +261,32 @@ BOOST_AUTO_TEST_CASE(administrative_replies_keep_their_kind_and_contents) {
     BOOST_TEST(std::get<bool>(answered(admin_reply(true))));
     BOOST_TEST(encode(*std::get<table_entry_ptr>(answered(admin_reply(some_entry())))) ==
                encode(*some_entry()));
-    const node_status status{
-        "1.0", stamp{1}, 2, 3, {{region_id{4}, 5, 6, 7, 8, 9, true, stamp{10}}}};
-    const auto read = std::get<node_status>(answered(admin_reply(status)));
+    const auto report = std::get<check_report>(answered(admin_reply(check_report{1, 2, {"hole"}})));
+    BOOST_TEST((report.regions == 1 && report.copies == 2 && report.faults.at(0) == "hole"));
+}
+
+BOOST_AUTO_TEST_CASE(a_clusters_status_keeps_every_member) {
+    const auto status = std::get<cluster_status>(answered(admin_reply(some_status())));
+    BOOST_TEST(status.catalog->cluster_id == "cluster");
+    BOOST_TEST(!status.nodes.at(1).reachable);
+    const node_status& read = status.nodes.at(0);
+    BOOST_TEST((read.id == node_id{12} && read.reachable && read.version == "1.0" &&
+                read.started == stamp{1} && read.memory_budget == 2 && read.memory_used == 3));
     const region_status& region = read.regions.at(0);
-    BOOST_TEST((read.version == "1.0" && read.started == stamp{1} && read.memory_budget == 2 &&
-                read.memory_used == 3 && region.id == region_id{4} && region.memstore_bytes == 5 &&
+    BOOST_TEST((region.id == region_id{4} && region.memstore_bytes == 5 &&
                 region.stored_bytes == 6 && region.segments == 7 && region.reads == 8 &&
                 region.writes == 9 && region.compacting &&
-                region.last_major_compaction == stamp{10}));
+                region.last_major_compaction == stamp{10} && !region.primary && !region.serving &&
+                !region.whole && region.committed == sequence{11}));
+}
+
+BOOST_AUTO_TEST_CASE(data_requests_keep_their_reach) {
+    const auto wanted = std::make_shared<aggregate>();
+    for (const reach each : {reach::primary, reach::local_primary, reach::local_copy}) {
+        BOOST_TEST((sent(batch_request{.reach = each}).reach == each));
+        BOOST_TEST((sent(scan_request{.reach = each}).reach == each));
+        BOOST_TEST((sent(aggregate_request{.aggregate = wanted, .reach = each}).reach == each));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_message_of_many_segments_is_read_at_any_alignment) {
@@ -299,6 +329,6 @@ BOOST_AUTO_TEST_CASE(mutated_requests_are_decoded_or_refused) {
 BOOST_AUTO_TEST_CASE(mutated_replies_are_decoded_or_refused) {
     survives_mutation({frame_of(some_outcomes()), frame_of(some_page()),
                        frame_of(aggregate_totals{}), frame_of(admin_reply(some_entry())),
-                       frame_of(admin_reply(node_status{.regions = {{}}}))},
+                       frame_of(admin_reply(some_status()))},
                       native::decode_reply);
 }
