@@ -8,6 +8,7 @@
 #include <sys/eventfd.h>
 #include <sys/timerfd.h>
 
+#include "actors/runtime/cycle_clock.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe {
@@ -163,6 +164,7 @@ void epoll_loop::run() {
         take_inbox();
         move_all(deferred, tasks_);
         finish_turn();
+        meter_.count_turn(cycles_since(turn_started_));
     }
     // What these hold belongs to this thread.
     std::exchange(timers_, {}).clear();
@@ -177,6 +179,7 @@ void epoll_loop::poll() {
     const int timeout = sleeping_ && !inbox_filled_ ? -1 : 0;
     const int count = epoll_wait(poller_.get(), events.data(), events.size(), timeout);
     sleeping_.store(false, std::memory_order_relaxed);
+    turn_started_ = read_cycles();
     for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
         if (event.data.ptr == &timer_) {
             expire_timers();
@@ -197,6 +200,7 @@ void epoll_loop::take_inbox() {
 void epoll_loop::finish_turn() {
     while (true) {
         if (!tasks_.empty()) {
+            meter_.deepest_queue = std::max(meter_.deepest_queue, tasks_.size());
             run_all(tasks_);
         } else if (!end_of_turn_.empty()) {
             run_all(end_of_turn_);

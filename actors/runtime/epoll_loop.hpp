@@ -18,6 +18,7 @@
 
 #include "actors/runtime/event_loop.hpp"
 #include "actors/runtime/kernel_handle.hpp"
+#include "actors/runtime/loop_meter.hpp"
 
 namespace troupe {
 
@@ -66,6 +67,10 @@ public:
     /// Where every connection of the loop reads, so that an idle one needs no buffer.
     std::span<char> read_buffer();
 
+    loop_meter& meter() {
+        return meter_;
+    }
+
     /// Runs what has been posted, then ends the thread.
     void stop();
 
@@ -102,6 +107,8 @@ private:
     std::vector<std::shared_ptr<watcher>> forgotten_;
     std::unique_ptr<char[]> read_buffer_;
     bool stopping_ = false;
+    std::int64_t turn_started_ = 0;
+    loop_meter meter_;
 
     // What other threads touch has cache lines of its own.
     alignas(64) std::mutex inbox_mutex_;

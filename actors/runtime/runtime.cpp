@@ -88,6 +88,10 @@ actor_home& runtime::home(const event_loop& loop) {
     return *state_->homes.at(loop.index());
 }
 
+loop_meter& runtime::meter(const event_loop& loop) {
+    return state_->loops.at(loop.index())->meter();
+}
+
 void runtime::stop() {
     if (!state_->system) {
         return;

@@ -14,6 +14,7 @@ class actor_system;
 namespace troupe {
 
 class actor_home;
+struct loop_meter;
 
 class runtime {
 public:
@@ -32,6 +33,9 @@ public:
 
     /// For `spawn_on`.
     actor_home& home(const event_loop& loop);
+
+    /// To be used on that loop.
+    loop_meter& meter(const event_loop& loop);
 
     /// Runs what is queued, closes the connections, then ends the actors, the system and the
     /// loops. Not to be called on a loop. What is posted or sent afterwards is dropped.

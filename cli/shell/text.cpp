@@ -1,7 +1,6 @@
 #include "cli/shell/text.hpp"
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 #include <absl/time/time.h>
@@ -114,19 +113,6 @@ std::string ruby_float(double number) {
         text.insert(std::min(text.find('e'), text.size()), ".0");
     }
     return text;
-}
-
-std::string unescape_bytes(std::string_view text) {
-    std::string bytes;
-    while (!text.empty()) {
-        std::uint8_t byte = 0;
-        const bool is_escape =
-            text.size() >= 4 && text.starts_with("\\x") &&
-            std::from_chars(&text[2], &text[2] + 2, byte, 16).ptr == &text[2] + 2;
-        bytes += is_escape ? static_cast<char>(byte) : text.front();
-        text.remove_prefix(is_escape ? 4 : 1);
-    }
-    return bytes;
 }
 
 std::string format_stamp(stamp at) {

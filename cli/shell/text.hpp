@@ -18,9 +18,6 @@ std::string ruby_literal(std::string_view bytes);
 /// As Ruby's `Float#to_s` gives it: the fewest digits that identify the number.
 std::string ruby_float(double number);
 
-/// Undoes `printable`: reads `\xNN` as a byte and keeps all else.
-std::string unescape_bytes(std::string_view text);
-
 /// ISO 8601 in local time, without seconds or milliseconds that are zero.
 std::string format_stamp(stamp at);
 

@@ -1,7 +1,6 @@
 #include "cli/transfer/columns.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
@@ -9,6 +8,7 @@
 
 #include "cli/transfer/json_lines.hpp"
 #include "protocol/model/error.hpp"
+#include "protocol/model/unescape.hpp"
 
 namespace troupe::transfer {
 namespace {
@@ -47,18 +47,6 @@ std::string family_list(const table_schema& table) {
 }
 
 } // namespace
-
-std::string unescape(std::string_view text) {
-    std::string bytes;
-    while (!text.empty()) {
-        unsigned char code = 0;
-        const bool escape = text.size() >= 4 && text.starts_with("\\x") &&
-                            std::from_chars(&text[2], &text[2] + 2, code, 16).ptr == &text[2] + 2;
-        bytes += escape ? static_cast<char>(code) : text.front();
-        text.remove_prefix(escape ? 4 : 1);
-    }
-    return bytes;
-}
 
 bool is_qualified(std::string_view name) {
     const std::size_t colon = name.find(':');

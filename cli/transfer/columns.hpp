@@ -24,9 +24,6 @@ struct column {
     auto operator<=>(const column&) const = default;
 };
 
-/// Turns each `\xNN` into its byte.
-std::string unescape(std::string_view text);
-
 /// Whether it is `family:qualifier`, as opposed to a plain name such as `city` or `Time: start`.
 bool is_qualified(std::string_view name);
 

@@ -7,6 +7,7 @@
 #include "cli/transfer/row_writer.hpp"
 #include "cli/transfer/terminal.hpp"
 #include "protocol/filter_language/parser.hpp"
+#include "protocol/model/unescape.hpp"
 
 namespace troupe {
 namespace {

@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "persistence/segment/block_lookups.hpp"
+
 namespace troupe {
 
 namespace {
@@ -228,6 +230,7 @@ private:
         }
         if (!found) {
             found = source_.shelf().find(number);
+            ++(found ? block_lookups.hits : block_lookups.misses);
         }
         if (!found) {
             order_blocks(number, step, streak);

@@ -7,6 +7,7 @@
 
 #include "cli/shell/converter.hpp"
 #include "protocol/model/bytes.hpp"
+#include "protocol/model/unescape.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/mutator.hpp"
 
@@ -45,8 +46,8 @@ BOOST_AUTO_TEST_CASE(no_bytes_are_shown_as_control_codes_and_printed_bytes_read_
         bytes = damage(round % 5 == 0 ? "a\\x4é\x1B[0m€\xC2\x9B😀\\x41" : bytes);
         BOOST_REQUIRE(!has_control_code(readable(bytes)));
         BOOST_REQUIRE(!has_control_code(ruby_literal(bytes)));
-        BOOST_REQUIRE(unescape_bytes(printable(bytes)) == bytes);
-        BOOST_REQUIRE(unescape_bytes(bytes).size() <= bytes.size());
+        BOOST_REQUIRE(unescape(printable(bytes)) == bytes);
+        BOOST_REQUIRE(unescape(bytes).size() <= bytes.size());
     }
 }
 

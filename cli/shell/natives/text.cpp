@@ -7,6 +7,7 @@
 #include "cli/shell/converter.hpp"
 #include "cli/shell/natives/natives.hpp"
 #include "protocol/filter_language/parser.hpp"
+#include "protocol/model/unescape.hpp"
 
 namespace troupe::shell {
 
@@ -27,7 +28,7 @@ value double_bytes(const value& text) {
 
 void define_text_natives(interpreter& ruby) {
     ruby.define("printable", [](const value& bytes) { return printable(bytes.text()); });
-    ruby.define("unescape", [](const value& text) { return unescape_bytes(text.text()); });
+    ruby.define("unescape", [](const value& text) { return unescape(text.text()); });
     ruby.define("literal", [](const value& bytes) { return ruby_literal(bytes.text()); });
     ruby.define("double_bytes", double_bytes);
     ruby.define("convert", [](const value& request) {
