@@ -16,6 +16,7 @@ enum class cell_move : std::uint8_t {
     next_family_marker,
     next_column,
     wanted_column,
+    hinted_column,
     follow_hint,
     end_of_row,
 };
@@ -37,6 +38,7 @@ public:
     void start_row() {
         deletes_.start_row();
         in_column_ = false;
+        hinted_.clear();
         if (columns_ != nullptr) {
             wanted_ = columns_->begin();
         }
@@ -53,6 +55,17 @@ public:
     /// After `cell_move::wanted_column`.
     std::string_view wanted_column() const {
         return *wanted_;
+    }
+
+    /// From the column with the empty name: jumps to this one once the family's markers are read.
+    void jump_after_markers(std::string_view qualifier) {
+        hinted_ = qualifier;
+        column_closed_ = true;
+    }
+
+    /// After `cell_move::hinted_column`.
+    std::string_view hinted_column() const {
+        return hinted_;
     }
 
     void detach() {
@@ -86,6 +99,7 @@ private:
     std::set<std::string, std::less<>>::const_iterator wanted_;
     std::string_view column_;
     std::string detached_column_;
+    std::string hinted_;
     bool in_column_ = false;
     bool column_closed_ = false; ///< Only family markers are still of interest in it.
     std::uint32_t checked_ = 0;

@@ -303,6 +303,9 @@ std::optional<read_status> reader::read_cells(family_read& family) {
         case cell_move::wanted_column:
             cells.seek_column(family.matcher.wanted_column(), false);
             break;
+        case cell_move::hinted_column:
+            cells.seek_column(family.matcher.hinted_column(), false);
+            break;
         case cell_move::follow_hint:
             ended = !follow_hint(family, *candidate);
             break;
@@ -361,12 +364,13 @@ bool reader::follow_hint(family_read& family, const cell& at) {
     if (same_row && hint->family > at.family) {
         return false;
     }
-    // A jump from the column with the empty name would pass the family's delete markers.
-    if (same_row && hint->family == at.family && hint->qualifier > at.qualifier &&
-        !at.qualifier.empty()) {
-        family.cells.seek_column(hint->qualifier, false);
-    } else {
+    if (!same_row || hint->family != at.family || hint->qualifier <= at.qualifier) {
         family.cells.next_cell();
+    } else if (at.qualifier.empty() && !query_->raw) {
+        family.matcher.jump_after_markers(hint->qualifier);
+        family.cells.next_possible_family_marker();
+    } else {
+        family.cells.seek_column(hint->qualifier, false);
     }
     return true;
 }

@@ -18,6 +18,7 @@ struct exception_class {
 namespace exceptions {
 
 inline constexpr exception_class do_not_retry{"DoNotRetryIOException"};
+inline constexpr exception_class failed_sanity_check{"exceptions.FailedSanityCheckException"};
 inline constexpr exception_class fatal_connection{"ipc.FatalConnectionException"};
 inline constexpr exception_class request_too_big{"exceptions.RequestTooBigException"};
 inline constexpr exception_class result_too_large{"MultiActionResultTooLarge", true};

@@ -27,11 +27,12 @@ jars() {
     echo "$folder/*"
 }
 
-# The HBase that is the specification. Its server brings its client with it.
+# The HBase that is the specification. Its endpoints bring its server and client with them.
+reference_artifact=hbase-endpoint
 reference_version=2.6.1-hadoop3
 
 reference_jars() {
-    jars hbase-server "$reference_version"
+    jars "$reference_artifact" "$reference_version"
 }
 
 # await_line PID FILE PATTERN: waits until the process has written a matching line to the file.

@@ -63,6 +63,14 @@ BOOST_AUTO_TEST_CASE(timestamps_give_the_same_cells_with_hints_and_without) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_hint_from_the_column_with_the_empty_name_hides_what_it_passes) {
+    const filtered_table unnamed("r f:@2=0 f:=1 f:a=2 f:b=3");
+    for (const bool raw : {false, true}) {
+        BOOST_TEST(unnamed.scan("ColumnCountGetFilter(2) AND ColumnPrefixFilter('b')",
+                                {.query = {.raw = raw}}) == "r f:b=3");
+    }
+}
+
 BOOST_AUTO_TEST_CASE(one_column_decides_for_its_row) {
     const auto keys = [&](const std::string& arguments) {
         return table.keys(*parse_filter("SingleColumnValueFilter('f', 'y', =, " + arguments + ")"));

@@ -225,6 +225,18 @@ BOOST_AUTO_TEST_CASE(errors_have_the_classes_that_clients_act_on) {
     BOOST_TEST(!closed.do_not_retry);
 }
 
+BOOST_AUTO_TEST_CASE(a_put_to_the_wrong_region_is_not_retried_but_an_append_is) {
+    create_table("halves", {"m"});
+    region = region_of("halves", "a");
+    const auto misplace = [this](mutation_type type) {
+        return data.call("Mutate", to_region().nested(2, mutation_of(type, "z", "q", "v")));
+    };
+    BOOST_TEST(misplace(mutation_type::put).exception == "FailedSanityCheckException");
+    BOOST_TEST(misplace(mutation_type::put).do_not_retry);
+    BOOST_TEST(misplace(mutation_type::append).exception == "WrongRegionException");
+    BOOST_TEST(!misplace(mutation_type::append).do_not_retry);
+}
+
 BOOST_AUTO_TEST_CASE(rows_of_one_region_change_together) {
     create_table("halves", {"m"});
     const auto mutate = [this](std::string_view first, std::string_view second) {
@@ -238,6 +250,7 @@ BOOST_AUTO_TEST_CASE(rows_of_one_region_change_together) {
     BOOST_TEST(mutate("a", "b").body[2][2].number(1) == 1);
     BOOST_TEST(data.call("Get", get_of("b")).cells == strings{"b/f:q=v"});
     BOOST_TEST(mutate("c", "z").do_not_retry);
+    BOOST_TEST(mutate("z", "c").exception == "WrongRegionException");
     BOOST_TEST(data.call("Get", get_of("c")).cells.empty());
 
     BOOST_TEST(

@@ -53,6 +53,7 @@ private:
         call_id id = 0;
         answer_kind answer = answer_kind::nothing;
         std::string row;
+        bool blind = false;
     };
 
     struct batch {

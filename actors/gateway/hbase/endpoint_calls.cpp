@@ -8,18 +8,14 @@ namespace {
 
 void mutate_rows(const caller_ptr& client, const named_region& region, write group,
                  callback<endpoint_answer> reply) {
-    const auto require_inside = [&region](const std::string& row) {
-        if (!region.descriptor->range.contains(row)) {
-            throw error(error_code::invalid_argument,
-                        "the row " + quote(row) + " lies outside the region " + quote(region.name) +
-                            "; rows that change together must share a region");
-        }
-    };
+    // If the first row is misplaced, the client may only have to look the region up again.
+    const key_range& range = region.descriptor->range;
     for (const mutation& next : group.mutations) {
-        require_inside(next.row);
-    }
-    for (const condition& next : group.conditions) {
-        require_inside(next.row);
+        if (!range.contains(next.row) && range.contains(group.mutations.front().row)) {
+            throw error(error_code::invalid_argument,
+                        "the row " + quote(next.row) + " lies outside the region " +
+                            quote(region.name) + "; rows that change together must share a region");
+        }
     }
     batch_request request{.region = region.descriptor->id, .principal = client->principal};
     request.operations.emplace_back(std::move(group));

@@ -27,6 +27,22 @@ void simplify(get& asked, const table_schema& schema) {
     }
 }
 
+/// Whether it is a put or delete with no condition.
+bool is_blind(const operation& asked) {
+    const auto* change = std::get_if<write>(&asked);
+    return change != nullptr && change->conditions.empty() && !change->mutations.empty() &&
+           (change->mutations.front().kind == mutation_kind::put ||
+            change->mutations.front().kind == mutation_kind::remove);
+}
+
+/// HBase has a client look again for a row that it sent to the wrong region, unless the operation
+/// is blind and not part of an atomic group.
+java_exception exception_for(const error& failure, bool blind) {
+    return blind && failure.code() == error_code::wrong_region
+               ? java_exception(exceptions::failed_sanity_check, failure.what())
+               : java_exception(failure);
+}
+
 /// A Multi call under way. It is answered when all its parts have been.
 class multi_call : public std::enable_shared_from_this<multi_call> {
 public:
@@ -54,6 +70,7 @@ private:
     struct sent_operation {
         std::size_t action = 0;
         bool is_get = false;
+        bool blind = false;
         std::string row; ///< If its answer has cells.
     };
 
@@ -78,7 +95,9 @@ private:
                     simplify(*reading, *region.table->schema);
                 }
                 const auto row = next.answer == answer_kind::cells ? row_of(*sent) : "";
-                batches_[position].sent.push_back({number, reading != nullptr, std::string(row)});
+                batches_[position].sent.push_back({number, reading != nullptr,
+                                                   !asked.atomic && is_blind(*sent),
+                                                   std::string(row)});
                 request.operations.push_back(std::move(*sent));
             } else if (const auto* endpoint = std::get_if<endpoint_call>(&next.request)) {
                 start_endpoint(position, number, region, *endpoint);
@@ -132,7 +151,7 @@ private:
                 fail(position, sent.action,
                      {exceptions::result_too_large, "the response is full; ask again"});
             } else if (!found.ok()) {
-                fail(position, sent.action, found.error());
+                fail(position, sent.action, exception_for(found.error(), sent.blind));
             } else {
                 auto& answer = std::get<row_answer>(answers_[position].actions[sent.action].value);
                 answer.row = sent.row;
@@ -192,7 +211,8 @@ void row_calls::add_mutate(const call& asked, const directory& names) {
     const bool needs_row = decoded.answer == answer_kind::cells;
     joined.calls.push_back(
         {asked.id, decoded.answer, needs_row ? decoded.write.mutations.front().row : ""});
-    joined.request.operations.emplace_back(std::move(decoded.write));
+    joined.calls.back().blind =
+        is_blind(joined.request.operations.emplace_back(std::move(decoded.write)));
     joined.bytes += size_of(asked);
 }
 
@@ -236,7 +256,7 @@ void row_calls::answer(caller& client, const batch& sent, const result<batch_rep
         }
         const result<outcome>& found = reply.value()[index];
         if (!found.ok()) {
-            write_exception(output, waiting.id, found.error());
+            write_exception(output, waiting.id, exception_for(found.error(), waiting.blind));
             continue;
         }
         const row_answer answer{waiting.answer, waiting.row, &found.value()};

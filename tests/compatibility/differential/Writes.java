@@ -141,7 +141,10 @@ final class Writes {
     private Shown<CheckAndMutate> checkAndMutate(String row) throws IOException {
         CheckAndMutate.Builder builder = CheckAndMutate.newBuilder(World.bytes(row));
         String condition = chooseCondition(builder);
-        Shown<? extends Row> then = dice.oneIn(5) ? rowMutations(row) : mutation(row);
+        Shown<? extends Row> then;
+        do {
+            then = dice.oneIn(5) ? rowMutations(row) : mutation(row);
+        } while (then.value() instanceof RowMutations group && readsTheClockTwice(group));
         Row action = then.value();
         return new Shown<>(action instanceof Put put            ? builder.build(put)
                         : action instanceof Delete delete       ? builder.build(delete)
@@ -149,6 +152,17 @@ final class Writes {
                         : action instanceof Append append ? builder.build(append)
                                                           : builder.build((RowMutations) action),
                 "if " + condition + " then " + then);
+    }
+
+    /** Under a condition, HBase stamps a group's puts before its other cells. */
+    private static boolean readsTheClockTwice(RowMutations group) {
+        List<Mutation> parts = group.getMutations();
+        return parts.stream().anyMatch(part -> part instanceof Increment || part instanceof Append)
+                && parts.stream()
+                           .filter(part -> part instanceof Put)
+                           .flatMap(put -> put.getFamilyCellMap().values().stream())
+                           .flatMap(List::stream)
+                           .anyMatch(cell -> cell.getTimestamp() == Long.MAX_VALUE);
     }
 
     private String chooseCondition(CheckAndMutate.Builder builder) {
