@@ -25,7 +25,8 @@ Options& runs(CLI::App& command, int (*run)(const Options&), action& chosen) {
 }
 
 void add_connect(CLI::App& command, std::string& address) {
-    command.add_option("--connect", address, "The node")
+    command
+        .add_option("--connect", address, "The node, or several of a cluster with commas between")
         ->type_name("HOST:PORT")
         ->capture_default_str();
 }

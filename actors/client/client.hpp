@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <future>
 #include <memory>
 #include <optional>
@@ -15,11 +16,20 @@
 
 namespace troupe {
 
+enum class consistency : std::uint8_t {
+    strong,   ///< A read sees every write that has been answered.
+    timeline, ///< Any copy serves it, so it may miss the latest writes, even this client's own.
+};
+
 struct client_options {
+    /// One node or several, with commas between. The client learns a cluster's others from them.
     std::string address = "127.0.0.1:7710";
     /// For a data request or a scan's page, with all its retries. An aggregate or an administrative
     /// request may run for longer, and is only retried for this long.
     std::chrono::milliseconds timeout{60'000};
+    /// A node of a cluster that gives no sign of life for this long is given up for another.
+    std::chrono::milliseconds patience{1'000};
+    consistency reads = consistency::strong;
 };
 
 /// The next rows of a scan. There is at least one, unless this is the last step or has failed.
@@ -86,7 +96,7 @@ private:
 /// Thread-safe; share one. Callbacks run on the client's own thread and must not block or throw.
 class client {
 public:
-    /// Throws `error` (unavailable) if no node answers at the address.
+    /// Throws `error` (unavailable) if no node answers at any of the addresses.
     explicit client(const client_options& options = {});
 
     /// Requests that are still unanswered fail with `connection_lost`.

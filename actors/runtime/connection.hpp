@@ -73,6 +73,9 @@ public:
     /// Takes no more input, sends what has been written, and closes.
     virtual void close() = 0;
 
+    /// Closes at once with a reset. What the peer's machine has not received, it never will.
+    virtual void abort(const std::string& reason) = 0;
+
     virtual bool is_open() const = 0;
 
     /// As `127.0.0.1:50312`.

@@ -66,7 +66,7 @@ std::vector<endpoint> resolve_host(const std::string& host, std::uint16_t port) 
     return found;
 }
 
-std::vector<endpoint> resolve_address(std::string_view address, std::uint16_t default_port) {
+host_and_port parse_address(std::string_view address, std::uint16_t default_port) {
     std::string_view host = address;
     std::uint16_t port = default_port;
     bool valid = true;
@@ -85,7 +85,12 @@ std::vector<endpoint> resolve_address(std::string_view address, std::uint16_t de
                     fmt::format("{} is not an address; write HOST:PORT, such as 127.0.0.1:{}",
                                 quote(address), default_port));
     }
-    return resolve_host(std::string(host), port);
+    return {std::string(host), port};
+}
+
+std::vector<endpoint> resolve_address(std::string_view address, std::uint16_t default_port) {
+    const auto [host, port] = parse_address(address, default_port);
+    return resolve_host(host, port);
 }
 
 void connect(event_loop& loop, const endpoint& peer, const connection_options& options,

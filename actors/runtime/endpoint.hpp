@@ -34,7 +34,15 @@ struct endpoint {
 /// At least one, IPv4 first. May block on DNS. Throws `error` (unavailable) for an unknown host.
 std::vector<endpoint> resolve_host(const std::string& host, std::uint16_t port);
 
-/// The same for `HOST`, `HOST:PORT` or `[IPV6]:PORT`. Throws `error` if it has another form.
+struct host_and_port {
+    std::string host;
+    std::uint16_t port = 0;
+};
+
+/// Reads `HOST`, `HOST:PORT` or `[IPV6]:PORT`. Throws `error` if it has another form.
+host_and_port parse_address(std::string_view address, std::uint16_t default_port);
+
+/// Parses and resolves.
 std::vector<endpoint> resolve_address(std::string_view address, std::uint16_t default_port);
 
 /// On the loop. The session is made, and may write, at once; a failure to connect reaches it as

@@ -119,6 +119,12 @@ void socket_connection::close() {
     }
 }
 
+void socket_connection::abort(const std::string& reason) {
+    const linger at_once{.l_onoff = 1, .l_linger = 0};
+    setsockopt(socket_.get(), SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
+    drop(reason);
+}
+
 bool socket_connection::is_open() const {
     return phase_ == phase::open;
 }

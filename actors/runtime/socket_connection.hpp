@@ -33,6 +33,7 @@ public:
     void when_drained(task work) override;
     void wrap(std::unique_ptr<stage> wrapper) override;
     void close() override;
+    void abort(const std::string& reason) override;
     bool is_open() const override;
     const std::string& peer_address() const override;
     event_loop& loop() const override;

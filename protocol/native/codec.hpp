@@ -44,12 +44,26 @@ struct frame_header {
 /// The most operations, mutations, conditions, columns and keys that one request may list in all.
 inline constexpr std::size_t max_request_elements = std::size_t{1} << 21;
 
-/// The node's first frame.
-struct welcome {
-    request_limits limits;
+struct member {
+    node_id node{};
+    std::string address; ///< Of its native port.
 };
 
-using request = std::variant<batch_request, scan_request, aggregate_request, admin_request>;
+/// The node's first frame, and its answer to an `inquiry`.
+struct welcome {
+    request_limits limits;
+    node_id node{}; ///< Zero for a single node.
+    std::string cluster_id{};
+    std::vector<member> members{};
+};
+
+/// Answered at once by the gateway itself, and so also a sign of life.
+struct inquiry {
+    bool wants_members = false;
+};
+
+using request =
+    std::variant<batch_request, scan_request, aggregate_request, admin_request, inquiry>;
 using reply = std::variant<error, welcome, batch_reply, scan_page, aggregate_totals, admin_reply>;
 
 /// A batch whose operations lie scattered, as a client holds them.
@@ -63,6 +77,7 @@ void encode(std::string& to, request_id id, const batch_view& batch);
 void encode(std::string& to, request_id id, const scan_request& scan);
 void encode(std::string& to, request_id id, const aggregate_request& aggregate);
 void encode(std::string& to, request_id id, const admin_request& admin);
+void encode(std::string& to, request_id id, const inquiry& asked);
 
 void encode(std::string& to, request_id id, const error& failure);
 void encode(std::string& to, request_id id, const welcome& greeting);

@@ -57,27 +57,37 @@ capnp::ReaderOptions read_once(std::size_t words) {
 }
 
 request read_request(wire::Request::Reader from, frame_reader& frame) {
-    switch (enumerator(raw(from.which()), wire::Request::ADMIN)) {
+    switch (enumerator(raw(from.which()), wire::Request::INQUIRY)) {
     case wire::Request::BATCH:
         return read(from.getBatch(), frame);
     case wire::Request::SCAN:
         return read(from.getScan(), frame);
     case wire::Request::AGGREGATE:
         return read(from.getAggregate(), frame);
+    case wire::Request::INQUIRY:
+        return inquiry{from.getInquiry()};
     case wire::Request::ADMIN:
         break;
     }
     return read(from.getAdmin(), frame);
 }
 
+welcome read_welcome(wire::Welcome::Reader from, frame_reader& frame) {
+    welcome greeting{.limits = {from.getMaxCellSize(), from.getMaxRequestSize()},
+                     .node = node_id{from.getNode()},
+                     .cluster_id = as_string(from.getClusterId())};
+    for (const auto each : frame.counted(from.getMembers())) {
+        greeting.members.push_back({node_id{each.getNode()}, as_string(each.getAddress())});
+    }
+    return greeting;
+}
+
 reply read_reply(wire::Reply::Reader from, frame_reader& frame) {
     switch (enumerator(raw(from.which()), wire::Reply::ADMIN)) {
     case wire::Reply::ERROR:
         return read(from.getError());
-    case wire::Reply::WELCOME: {
-        const auto limits = from.getWelcome();
-        return welcome{{limits.getMaxCellSize(), limits.getMaxRequestSize()}};
-    }
+    case wire::Reply::WELCOME:
+        return read_welcome(from.getWelcome(), frame);
     case wire::Reply::BATCH:
         return read(from.getBatch(), frame);
     case wire::Reply::PAGE:
@@ -179,9 +189,22 @@ void encode(std::string& to, request_id id, const error& failure) {
 
 void encode(std::string& to, request_id id, const welcome& greeting) {
     frame_writer frame;
-    auto limits = frame.reply().initWelcome();
-    limits.setMaxCellSize(greeting.limits.max_cell_size);
-    limits.setMaxRequestSize(greeting.limits.max_request_size);
+    auto welcomed = frame.reply().initWelcome();
+    welcomed.setMaxCellSize(greeting.limits.max_cell_size);
+    welcomed.setMaxRequestSize(greeting.limits.max_request_size);
+    welcomed.setNode(raw(greeting.node));
+    welcomed.setClusterId(as_field(greeting.cluster_id));
+    auto members = welcomed.initMembers(list_size(greeting.members.size()));
+    for (unsigned index = 0; index < members.size(); ++index) {
+        members[index].setNode(raw(greeting.members[index].node));
+        members[index].setAddress(as_field(greeting.members[index].address));
+    }
+    frame.finish(to, id);
+}
+
+void encode(std::string& to, request_id id, const inquiry& asked) {
+    frame_writer frame;
+    frame.request().setInquiry(asked.wants_members);
     frame.finish(to, id);
 }
 

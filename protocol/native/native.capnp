@@ -12,6 +12,7 @@ struct Request {
     scan @1 :ScanRequest;
     aggregate @2 :AggregateRequest;
     admin @3 :AdminRequest;
+    inquiry @4 :Bool;  # Asks for a Welcome: if true, with the members.
   }
 }
 
@@ -32,8 +33,16 @@ struct Error {
 }
 
 struct Welcome {
+  struct Member {
+    node @0 :UInt64;
+    address @1 :Data;
+  }
+
   maxCellSize @0 :UInt64;
   maxRequestSize @1 :UInt64;
+  node @2 :UInt64;
+  clusterId @3 :Data;
+  members @4 :List(Member);
 }
 
 # Reads

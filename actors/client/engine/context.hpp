@@ -1,36 +1,14 @@
-// What all of a client's requests share: the connection, the tables' locations, and time.
+// What all of a client's requests share: the channel, the tables' locations, and time.
 // Everything in this folder belongs to the client actor or to a gateway, and runs on its loop.
 #pragma once
 
-#include <map>
+#include <optional>
 
 #include "actors/client/engine/channel.hpp"
+#include "actors/client/engine/locations.hpp"
 #include "actors/client/engine/timing.hpp"
 
 namespace troupe::engine {
-
-class locations {
-public:
-    explicit locations(channel& node) : node_(node) {}
-
-    /// Null if the table must be located first.
-    table_entry_ptr cached(const table_name& table) const;
-
-    /// Asks the node once, unless it is cached; then `reply` runs within the call. A disabled table
-    /// is an error.
-    void find(const table_name& table, callback<table_entry_ptr> reply);
-
-    /// Drops the entry by which a request was routed, if `failure` shows it to be stale.
-    void learn_from(const error& failure, const table_entry_ptr& used);
-
-    void clear() {
-        tables_.clear();
-    }
-
-private:
-    channel& node_;
-    std::map<table_name, table_entry_ptr> tables_;
-};
 
 struct context {
     context(event_loop& home, channel& to_node, std::chrono::milliseconds request_timeout);

@@ -29,7 +29,7 @@ public:
 
 private:
     struct share {
-        region_id region;
+        const region_descriptor* region;
         key_range keys;
     };
 
@@ -42,7 +42,7 @@ private:
                 if (common.empty()) {
                     break;
                 }
-                shares.push_back({region->id, std::move(common)});
+                shares.push_back({region, std::move(common)});
             }
         }
         return shares;
@@ -65,22 +65,22 @@ private:
             part->scan.set_range(each.keys);
             part->scan.limit -= limited ? totals_.rows : 0;
             ++unanswered_;
-            shared_.node.call(
-                aggregate_request{.region = each.region, .aggregate = std::move(part)},
-                [self = shared_from_this(), table,
-                 keys = std::move(each.keys)](const result<aggregate_totals>& totals) {
-                    self->receive(table, keys, totals);
-                });
+            const route way = shared_.tables.route_to(table, *each.region, intent::read);
+            shared_.node.call(way, aggregate_request{.aggregate = std::move(part)},
+                              [self = shared_from_this(), table, way, keys = std::move(each.keys)](
+                                  const result<aggregate_totals>& totals) {
+                                  self->receive(table, way, keys, totals);
+                              });
         }
     }
 
-    void receive(const table_entry_ptr& table, const key_range& keys,
+    void receive(const table_entry_ptr& table, const route& way, const key_range& keys,
                  const result<aggregate_totals>& totals) {
         if (totals.ok()) {
             totals_.merge(totals.value());
             streak_ = {};
         } else {
-            shared_.tables.learn_from(totals.error(), table);
+            shared_.tables.learn_from(totals.error(), table, way);
             remaining_.push_back(keys);
             if (!failure_ || shared_.worth_retrying(*failure_)) {
                 failure_ = totals.error();
@@ -130,16 +130,25 @@ public:
     }
 
 private:
+    template <class... Kinds>
+    bool is_one_of() const {
+        return (std::holds_alternative<Kinds>(request_) || ...);
+    }
+
     bool only_reads() const {
-        return std::holds_alternative<admin::read_catalog>(request_) ||
-               std::holds_alternative<admin::locate_table>(request_) ||
-               std::holds_alternative<admin::read_status>(request_);
+        return is_one_of<admin::read_catalog, admin::locate_table, admin::read_status,
+                         admin::check>();
+    }
+
+    bool repeatable() const {
+        return only_reads() ||
+               is_one_of<admin::flush, admin::compact, admin::balance, admin::drain_node>();
     }
 
     bool may_send_again(const error& failure) const {
         const bool not_begun =
             failure.code() == error_code::unavailable || failure.code() == error_code::busy;
-        return shared_.worth_retrying(failure) && (not_begun || only_reads());
+        return shared_.worth_retrying(failure) && (not_begun || repeatable());
     }
 
     void receive(result<admin_reply> reply) {

@@ -10,7 +10,7 @@ namespace troupe::engine {
 void run_aggregate(context& shared, table_name table, aggregate request,
                    callback<aggregate_totals> reply);
 
-/// One that changes anything is not sent again if its outcome is unknown.
+/// One that is not safe to repeat is not sent again if its outcome is unknown.
 void run_admin(context& shared, admin_request request, callback<admin_reply> reply);
 
 } // namespace troupe::engine

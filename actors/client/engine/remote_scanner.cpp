@@ -12,9 +12,8 @@ constexpr std::chrono::milliseconds max_page_time{10'000};
 
 } // namespace
 
-scan_request page_request(const context& shared, region_id region, std::uint64_t max_rows) {
-    return {.region = region,
-            .max_rows = max_rows,
+scan_request page_request(const context& shared, std::uint64_t max_rows) {
+    return {.max_rows = max_rows,
             .max_bytes = page_bytes,
             .max_time = std::min(max_page_time, shared.timeout / 2)};
 }
@@ -38,9 +37,9 @@ void remote_scanner::request_page(std::uint64_t max_rows) {
         page->arrived = error(error_code::unknown_scanner, "the scanner went with its connection");
         return;
     }
-    scan_request request = page_request(shared_, region_, max_rows);
+    scan_request request = page_request(shared_, max_rows);
     request.scanner = id_;
-    shared_.node.call(std::move(request), [page](result<scan_page> arrived) {
+    shared_.node.call(way_, std::move(request), [page](result<scan_page> arrived) {
         if (page->reader) {
             page->reader(std::move(arrived));
         } else {
@@ -51,8 +50,8 @@ void remote_scanner::request_page(std::uint64_t max_rows) {
 
 void remote_scanner::close() {
     if (is_ours()) {
-        const scan_request request{.region = region_, .scanner = id_, .max_rows = 0, .close = true};
-        shared_.node.call(request, [](const result<scan_page>& /*ignored*/) {});
+        const scan_request request{.scanner = id_, .max_rows = 0, .close = true};
+        shared_.node.call(way_, request, [](const result<scan_page>& /*ignored*/) {});
     }
 }
 

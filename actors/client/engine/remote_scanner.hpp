@@ -11,12 +11,12 @@
 namespace troupe::engine {
 
 /// With the size and time that a page may take.
-scan_request page_request(const context& shared, region_id region, std::uint64_t max_rows);
+scan_request page_request(const context& shared, std::uint64_t max_rows);
 
 class remote_scanner {
 public:
-    remote_scanner(context& shared, region_id region, scanner_id id)
-        : shared_(shared), region_(region), id_(id), generation_(shared.node.generation()) {}
+    remote_scanner(context& shared, const route& way, scanner_id id)
+        : shared_(shared), way_(way), id_(id) {}
 
     /// One at a time. `reply` never runs within this call.
     void next_page(std::uint64_t max_rows, callback<scan_page> reply);
@@ -31,15 +31,14 @@ private:
 
     /// A restarted node may have given the id to another scanner.
     bool is_ours() const {
-        return generation_ == shared_.node.generation();
+        return shared_.node.intact(way_);
     }
 
     void request_page(std::uint64_t max_rows);
 
     context& shared_;
-    region_id region_;
+    route way_;
     scanner_id id_;
-    std::uint64_t generation_;
     std::deque<std::shared_ptr<requested_page>> requested_;
 };
 

@@ -62,9 +62,10 @@ void scan_stream::open(const table_entry_ptr& table) {
         return;
     }
     region_ = &position_.next_region(*table);
-    scan_request request = engine::page_request(*shared_, region_->id, max_page_rows_);
+    way_ = shared_->tables.route_to(table, *region_, engine::intent::read);
+    scan_request request = engine::page_request(*shared_, max_page_rows_);
     request.open = std::make_shared<scan>(position_.reopen());
-    shared_->node.call(std::move(request), resume_with<scan_page>(&scan_stream::receive));
+    shared_->node.call(way_, std::move(request), resume_with<scan_page>(&scan_stream::receive));
 }
 
 void scan_stream::receive(scan_page page) {
@@ -73,7 +74,7 @@ void scan_stream::receive(scan_page page) {
     if (page.progress != scan_progress::more) {
         scanner_.reset();
     } else if (!scanner_) {
-        scanner_.emplace(*shared_, region_->id, page.scanner);
+        scanner_.emplace(*shared_, way_, page.scanner);
     }
     row_list rows = position_.advance(std::move(page.rows));
     if (page.progress == scan_progress::region_ended) {
@@ -93,7 +94,7 @@ void scan_stream::receive(scan_page page) {
 
 void scan_stream::fail(const error& failure) {
     release_scanner();
-    shared_->tables.learn_from(failure, routed_by_);
+    shared_->tables.learn_from(failure, routed_by_, way_);
     if (!shared_->worth_retrying(failure)) {
         finish_step(failure);
         return;

@@ -1,5 +1,5 @@
 // A scan as the client drives it: one scanner at a time, region after region. When a scanner is
-// lost, to a split, a restart or a slow reader, a new one opens where the last row was read.
+// lost, to a split, a failover or a slow reader, a new one opens where the last row was read.
 #pragma once
 
 #include <deque>
@@ -51,6 +51,7 @@ private:
 
     table_entry_ptr routed_by_;
     const region_descriptor* region_ = nullptr;
+    engine::route way_;
     std::optional<engine::remote_scanner> scanner_;
 
     std::uint64_t max_page_rows_ = unlimited;

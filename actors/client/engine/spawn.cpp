@@ -19,8 +19,8 @@ constexpr std::chrono::milliseconds max_timeout = std::chrono::years(10);
 class client_implementation : public loop_actor<client_actor::base> {
 public:
     client_implementation(caf::actor_config& config, const client_options& options,
-                          std::vector<endpoint> endpoints, callback<done> connected)
-        : loop_actor(config), node_(loop(), options.address, std::move(endpoints), options.timeout),
+                          callback<done> connected)
+        : loop_actor(config), node_(loop(), options),
           shared_(loop(), node_, std::min(options.timeout, max_timeout)),
           connected_(std::move(connected)) {}
 
@@ -91,12 +91,12 @@ private:
 } // namespace
 
 client_actor spawn_client(runtime& loops, const client_options& options, callback<done> connected) {
-    if (options.timeout.count() <= 0) {
-        throw error(error_code::invalid_argument, "a client's timeout must be above zero");
+    if (options.timeout.count() <= 0 || options.patience.count() <= 0) {
+        throw error(error_code::invalid_argument,
+                    "a client's timeout and patience must be above zero");
     }
-    return spawn_on<client_implementation>(loops, loops.loop(0), options,
-                                           resolve_address(options.address, native::default_port),
-                                           std::move(connected));
+    seed_addresses(options.address); // A malformed one is refused here, and not on the loop.
+    return spawn_on<client_implementation>(loops, loops.loop(0), options, std::move(connected));
 }
 
 } // namespace troupe::engine

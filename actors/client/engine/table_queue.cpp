@@ -120,17 +120,19 @@ void table_queue::fill_frames(const table_entry_ptr& table) {
         if (is_too_late(item)) {
             continue;
         }
-        const region_id region = table->region_holding(row_of(*item.request)).id;
-        frame_ptr& open = open_frames[(raw(region) * 2) + item.request->index()];
+        const region_descriptor& region = table->region_holding(row_of(*item.request));
+        frame_ptr& open = open_frames[(raw(region.id) * 2) + item.request->index()];
         const std::size_t size = size_on_wire(*item.request);
-        const std::size_t most_items =
-            std::holds_alternative<get>(*item.request) ? max_frame_gets : max_frame_writes;
+        const bool reads = std::holds_alternative<get>(*item.request);
+        const std::size_t most_items = reads ? max_frame_gets : max_frame_writes;
         if (open &&
             (item.alone || open->items.size() == most_items || open->bytes + size > frame_bytes)) {
             send(std::exchange(open, nullptr));
         }
         if (!open) {
-            open = std::make_shared<frame>(frame{.routed_by = table, .region = region});
+            const route way =
+                shared_.tables.route_to(table, region, reads ? intent::read : intent::write);
+            open = std::make_shared<frame>(frame{.routed_by = table, .way = way});
         }
         if (!try_add(item, *open)) {
             held_back.push_back(&item);
@@ -169,7 +171,7 @@ bool table_queue::is_too_late(batch_item& item) {
 
 bool table_queue::try_add(batch_item& item, frame& open) {
     if (auto* change = std::get_if<write>(item.request)) {
-        const write_class kind = classify(*change, *open.routed_by->schema);
+        const write_class kind = classify(*change, *open.routed_by->schema, open.way.forwarded);
         if (!claims_.try_claim(*change, kind, open.rows)) {
             return false;
         }
@@ -191,11 +193,10 @@ void table_queue::send(frame_ptr full) {
     }
     std::vector<const operation*> operations(full->items.size());
     std::ranges::transform(full->items, operations.begin(), &batch_item::request);
-    const region_id region = full->region;
-    shared_.node.call(region, operations,
-                      [this, sent = std::move(full)](result<batch_reply> reply) {
-                          receive(sent, std::move(reply));
-                      });
+    const route way = full->way;
+    shared_.node.call(way, operations, [this, sent = std::move(full)](result<batch_reply> reply) {
+        receive(sent, std::move(reply));
+    });
 }
 
 void table_queue::receive(const frame_ptr& sent, result<batch_reply> reply) {
@@ -251,7 +252,7 @@ void table_queue::settle_failures(frame& sent, batch_reply& results, bool frame_
         }
 
         const error& failure = results[index].error();
-        shared_.tables.learn_from(failure, sent.routed_by);
+        shared_.tables.learn_from(failure, sent.routed_by, sent.way);
         const bool overtaken = std::ranges::any_of(
             mutations, [&](const mutation& each) { return written_later.contains(each.row); });
         if (frame_failed && results.size() > 1 && may_be_one_operation(failure)) {

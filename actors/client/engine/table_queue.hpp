@@ -27,7 +27,7 @@ public:
 private:
     struct frame {
         table_entry_ptr routed_by;
-        region_id region{};
+        route way;
         std::vector<batch_item*> items;
         std::size_t bytes = 0;
         row_claims::holder rows;

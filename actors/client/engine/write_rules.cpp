@@ -24,11 +24,11 @@ bool keeps_history(const family_schema& family) {
 
 } // namespace
 
-write_class classify(const write& change, const table_schema& schema) {
+write_class classify(const write& change, const table_schema& schema, bool forwarded) {
     if (!change.conditions.empty()) {
         return write_class::conditional;
     }
-    const bool repeatable = change.nonce.value == 0 &&
+    const bool repeatable = !forwarded && change.nonce.value == 0 &&
                             std::ranges::all_of(change.mutations, is_repeatable) &&
                             std::ranges::none_of(schema.families, keeps_history);
     return repeatable ? write_class::repeatable : write_class::counted;

@@ -18,7 +18,8 @@ enum class write_class : std::uint8_t {
     conditional, ///< Needs a nonce, and leaves no trace of itself if its condition fails.
 };
 
-write_class classify(const write& change, const table_schema& schema);
+/// No forwarded write is repeatable: its forwarder may stall, and pass it on after a later write.
+write_class classify(const write& change, const table_schema& schema, bool forwarded);
 
 /// Gives out nonces that count up, and knows the lowest that may still be sent.
 class nonce_counter {

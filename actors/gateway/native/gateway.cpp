@@ -125,7 +125,7 @@ private:
         greeted_ = true;
         native::append_preface(link_->output());
         if (*version == native::protocol_version) {
-            send_reply(*link_, {}, native::welcome{node_.limits()});
+            serve({}, 0, native::inquiry{});
         } else {
             link_->close();
         }
@@ -172,6 +172,19 @@ private:
 
     void serve(native::request_id id, std::size_t size, admin_request& request) {
         node_.administer(std::move(request), principal_, admit<admin_reply>(id, size));
+    }
+
+    void serve(native::request_id id, std::size_t /*size*/, const native::inquiry& asked) {
+        const catalog_ptr known = node_.catalog();
+        native::welcome greeting{node_.limits(), node_.self(), known->cluster_id};
+        if (asked.wants_members) {
+            for (const auto& [node, entry] : known->nodes) {
+                if (entry.state != node_state::lost) {
+                    greeting.members.push_back({node, entry.address(native::default_port)});
+                }
+            }
+        }
+        send_reply(*link_, id, greeting);
     }
 
     /// Counts a request against the budget until the callback has answered it.

@@ -12,23 +12,36 @@ public:
     service_channel(event_loop& loop, service& node, principal_ptr principal)
         : loop_(loop), node_(node), principal_(std::move(principal)) {}
 
+    engine::route route_to(const region_descriptor& region, engine::intent /*purpose*/) override {
+        // The node forwards whatever it does not lead, perhaps by a newer catalog than the
+        // engine's.
+        return {.region = region.id, .forwarded = !region.replicas.empty()};
+    }
+
+    bool intact(const engine::route& /*way*/) const override {
+        return true;
+    }
+
+    void distrust(const engine::route& /*way*/) override {}
+
     /// Copies the operations, since the engine keeps them to send again.
-    void call(region_id region, std::span<const operation* const> operations,
+    void call(const engine::route& way, std::span<const operation* const> operations,
               callback<batch_reply> reply) override {
-        batch_request request{.region = region};
+        batch_request request;
         request.operations.reserve(operations.size());
         for (const operation* each : operations) {
             request.operations.push_back(*each);
         }
-        execute(std::move(request), std::move(reply));
+        execute(engine::addressed(std::move(request), way), std::move(reply));
     }
 
-    void call(scan_request request, callback<scan_page> reply) override {
-        execute(std::move(request), std::move(reply));
+    void call(const engine::route& way, scan_request request, callback<scan_page> reply) override {
+        execute(engine::addressed(std::move(request), way), std::move(reply));
     }
 
-    void call(aggregate_request request, callback<aggregate_totals> reply) override {
-        execute(std::move(request), std::move(reply));
+    void call(const engine::route& way, aggregate_request request,
+              callback<aggregate_totals> reply) override {
+        execute(engine::addressed(std::move(request), way), std::move(reply));
     }
 
     void call(const admin_request& request, callback<admin_reply> reply) override {
@@ -39,10 +52,6 @@ public:
 
     const request_limits& limits() const override {
         return node_.limits();
-    }
-
-    std::uint64_t generation() const override {
-        return 0;
     }
 
     bool reads_ahead() const override {
