@@ -1,3 +1,3 @@
-foreach(wire native hbase http tables)
+foreach(wire native hbase http tables thrift)
   add_subdirectory(${wire})
 endforeach()

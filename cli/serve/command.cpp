@@ -12,6 +12,7 @@
 
 #include "actors/gateway/hbase/gateway.hpp"
 #include "actors/gateway/native/gateway.hpp"
+#include "actors/gateway/thrift/gateway.hpp"
 #include "actors/node/node.hpp"
 #include "actors/runtime/endpoint.hpp"
 #include "cli/serve/configuration.hpp"
@@ -87,9 +88,19 @@ int run_serve(const serve_options& options) {
                                .advertise = chosen.advertise,
                                .scanner_lease = chosen.node.scanner_lease},
                               service_of);
+    const thrift_gateway thrift(served.loops(),
+                                {.address = chosen.bind,
+                                 .one_port = port(thrift_one_port),
+                                 .two_port = port(thrift_two_port),
+                                 .connections = connections,
+                                 .server = hbase.server(),
+                                 .scanner_lease = chosen.node.scanner_lease},
+                                service_of);
 
-    std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}\n",
-                             chosen.bind, native->port(), hbase.rpc_port(), hbase.zookeeper_port())
+    std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}, "
+                             "Thrift ports {} and {}\n",
+                             chosen.bind, native->port(), hbase.rpc_port(), hbase.zookeeper_port(),
+                             thrift.one_port(), thrift.two_port())
               << std::flush;
     int received = 0;
     ::sigwait(&stops, &received);

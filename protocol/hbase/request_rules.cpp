@@ -31,6 +31,18 @@ void apply_read_attribute(std::string_view name, std::string_view value, query& 
     }
 }
 
+std::uint64_t checked_choice(std::uint64_t number, std::size_t choices, std::string_view what) {
+    if (number >= choices) {
+        throw error(error_code::invalid_argument, fmt::format("{} is no {}", number, what));
+    }
+    return number;
+}
+
+durability checked_durability(std::uint64_t number) {
+    return static_cast<durability>(
+        checked_choice(number, raw(durability::fsync_wal) + 1, "durability"));
+}
+
 void check_time_range(time_range range) {
     if (range.from < stamp{0} || range.to < range.from) {
         throw error(error_code::invalid_argument,

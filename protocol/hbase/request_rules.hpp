@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <string_view>
 
 #include "protocol/model/write.hpp"
@@ -20,7 +21,9 @@ struct mutation_attributes {
 /// The same for an attribute of a get or a scan.
 void apply_read_attribute(std::string_view name, std::string_view value, query& into);
 
-/// Throws `error` (invalid_argument).
+// These throw `error` (invalid_argument).
+std::uint64_t checked_choice(std::uint64_t number, std::size_t choices, std::string_view what);
+durability checked_durability(std::uint64_t number);
 void check_time_range(time_range range);
 
 /// A group is as durable as its most demanding member, and the default may be the strongest.

@@ -21,13 +21,6 @@ constexpr std::array mutation_kinds{mutation_kind::append, mutation_kind::increm
 constexpr std::array delete_types{cell_type::delete_version, cell_type::delete_column,
                                   cell_type::delete_family, cell_type::delete_family_version};
 
-std::uint64_t checked_choice(std::uint64_t number, std::size_t choices, std::string_view what) {
-    if (number >= choices) {
-        throw error(error_code::invalid_argument, fmt::format("{} is no {}", number, what));
-    }
-    return number;
-}
-
 void count_action(std::size_t& count) {
     if (++count > max_actions) {
         throw error(error_code::too_large,
@@ -195,8 +188,7 @@ void add_mutation(mutation_fields fields, std::uint64_t nonce_group, decoded_wri
     }
     added.row = fields.row.value_or("");
 
-    const auto asked = static_cast<durability>(
-        checked_choice(fields.durability, raw(durability::fsync_wal) + 1, "durability"));
+    const auto asked = checked_durability(fields.durability);
     const bool first = to.write.mutations.size() == 1;
     to.write.durability = first ? asked : durability_of_both(asked, to.write.durability);
 

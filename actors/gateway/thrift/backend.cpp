@@ -1,0 +1,89 @@
+#include "actors/gateway/thrift/backend.hpp"
+
+#include <mutex>
+
+#include "actors/gateway/hbase/system_scan.hpp"
+
+namespace troupe::thrift {
+
+namespace {
+
+using system_rows_ptr = std::shared_ptr<const hbase::system_rows>;
+
+class system_scanner final : public table_scanner {
+public:
+    system_scanner(system_rows_ptr rows, scan request)
+        : scan_(std::move(rows), std::move(request)) {}
+
+    void read(event_loop& from, scan_portion wanted, callback<scanned_rows> reply) override {
+        from.post([reply = std::move(reply), rows = attempt([&] { return gather(wanted); })] {
+            reply(rows);
+        });
+    }
+
+private:
+    scanned_rows gather(scan_portion wanted) {
+        const std::scoped_lock lock(mutex_);
+        scanned_rows found;
+        while (!ended_ && found.count < wanted.max_rows && found.bytes < wanted.max_bytes) {
+            scan_page page =
+                scan_.next_page(wanted.max_rows - found.count, wanted.max_bytes - found.bytes);
+            ended_ = page.progress != scan_progress::more;
+            if (!page.rows.empty()) {
+                found.count += page.rows.size();
+                found.bytes += page.rows.bytes().size();
+                found.pages.push_back(std::move(page.rows));
+            }
+        }
+        found.ended = ended_;
+        return found;
+    }
+
+    std::mutex mutex_;
+    hbase::system_scan scan_;
+    bool ended_ = false;
+};
+
+bool is_system_table(const table_name& table) {
+    return table.name_space == "hbase" &&
+           (table.qualifier == "meta" || table.qualifier == "namespace");
+}
+
+system_rows_ptr rows_of(const hbase::directory_ptr& names, const table_name& table) {
+    return std::make_shared<hbase::system_rows>(names,
+                                                names->table(table).entry->regions.front().id);
+}
+
+} // namespace
+
+const hbase::directory_ptr& backend::names() {
+    catalog_ptr newest = tables_.catalog();
+    if (!names_ || &names_->catalog() != newest.get()) {
+        names_ = std::make_shared<hbase::directory>(std::move(newest), server_, names_.get());
+    }
+    return names_;
+}
+
+void backend::read(const table_name& table, std::vector<get> gets,
+                   callback<std::vector<outcome>> reply) {
+    if (!is_system_table(table)) [[likely]] {
+        tables_.read(table, std::move(gets), std::move(reply));
+        return;
+    }
+    const system_rows_ptr rows = rows_of(names(), table);
+    std::vector<outcome> found;
+    found.reserve(gets.size());
+    for (const get& each : gets) {
+        found.push_back(hbase::apply_to_system_rows(rows, each));
+    }
+    tables_.loop().post([reply = std::move(reply), found = std::move(found)] { reply(found); });
+}
+
+std::shared_ptr<table_scanner> backend::scan(const table_name& table, troupe::scan request) {
+    if (!is_system_table(table)) [[likely]] {
+        return tables_.scan(table, std::move(request));
+    }
+    return std::make_shared<system_scanner>(rows_of(names(), table), std::move(request));
+}
+
+} // namespace troupe::thrift
