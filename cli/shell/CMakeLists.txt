@@ -6,11 +6,12 @@ pkg_check_modules(shell_pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 # In the order in which they are loaded.
 set(ruby_sources
   ruby/core.rb ruby/regexp.rb ruby/errors.rb ruby/options.rb ruby/server.rb ruby/reads.rb
-  ruby/writes.rb ruby/attributes.rb ruby/description.rb ruby/schema_change.rb ruby/regions.rb
-  ruby/shell.rb ruby/commands/general.rb ruby/commands/tables.rb ruby/commands/namespaces.rb
-  ruby/commands/data.rb ruby/commands/aggregates.rb ruby/commands/snapshots.rb
-  ruby/commands/regions.rb ruby/commands/switches.rb ruby/commands/unserved.rb ruby/table.rb
-  ruby/java.rb ruby/java_bytes.rb ruby/java_dates.rb ruby/top_level.rb)
+  ruby/writes.rb ruby/attributes.rb ruby/description.rb ruby/schema_change.rb ruby/servers.rb
+  ruby/regions.rb ruby/shell.rb ruby/commands/general.rb ruby/commands/tables.rb
+  ruby/commands/namespaces.rb ruby/commands/data.rb ruby/commands/aggregates.rb
+  ruby/commands/snapshots.rb ruby/commands/servers.rb ruby/commands/regions.rb
+  ruby/commands/switches.rb ruby/commands/unserved.rb ruby/table.rb ruby/java.rb
+  ruby/java_bytes.rb ruby/java_dates.rb ruby/top_level.rb)
 set(bytecode ${CMAKE_CURRENT_BINARY_DIR}/bytecode.c)
 add_custom_command(
   OUTPUT ${bytecode}

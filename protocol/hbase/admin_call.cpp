@@ -13,8 +13,8 @@ constexpr std::size_t max_admin_message_size = 16 << 20;
 } // namespace
 
 admin_plan plan_admin_call(const admin_call& call) {
-    for (const auto methods :
-         {cluster_methods(), table_methods(), region_methods(), snapshot_methods()}) {
+    for (const auto methods : {cluster_methods(), table_methods(), region_methods(),
+                               metric_methods(), server_methods(), snapshot_methods()}) {
         for (const admin_method& method : methods) {
             if (method.name != call.method || method.service != call.service) {
                 continue;
@@ -55,18 +55,24 @@ admin_plan as_procedure(const admin_call& call, std::uint32_t nonce_field, admin
     return plan;
 }
 
-admin_plan from_status(std::function<std::string(const node_status&)> respond) {
-    admin_plan plan = awaited(admin::read_status{});
-    plan.respond = [respond = std::move(respond)](const admin_outcome& outcome) {
-        return respond(std::get<cluster_status>(outcome.replies.front()).nodes.front());
-    };
-    return plan;
-}
-
-void skip_for_system_region(admin_plan& plan, const named_region& region) {
-    if (is_system_region(region.descriptor->id)) {
+void skip_without_storage(admin_plan& plan, const named_region& region) {
+    if (is_system_region(region.descriptor->id) || region.replica != 0) {
         plan.requests.clear();
     }
+}
+
+region_id changeable(const named_region& region) {
+    if (is_system_region(region.descriptor->id)) {
+        throw error(error_code::constraint_violated,
+                    "region " + quote(region.name) +
+                        " is a view of the catalog and cannot be changed");
+    }
+    if (region.replica != 0) {
+        throw error(error_code::invalid_argument,
+                    "region " + quote(region.name) +
+                        " is a read replica, and follows its primary; name that instead");
+    }
+    return region.descriptor->id;
 }
 
 const family_schema& family_named(const table_entry& table, std::string_view family) {

@@ -1,12 +1,10 @@
-// The calls on the cluster as a whole: the registry, switches, chores and procedures.
+// The calls on the cluster as a whole: switches, chores and procedures.
 #include <array>
 
 #include "protocol/hbase/admin_methods.hpp"
 
 namespace troupe::hbase {
 namespace {
-
-constexpr std::string_view registry_service = "ClientMetaService";
 
 template <std::uint64_t Value>
 admin_plan always(const admin_call& /*call*/) {
@@ -16,43 +14,6 @@ admin_plan always(const admin_call& /*call*/) {
 /// For lists of what a node does not have.
 admin_plan nothing(const admin_call& /*call*/) {
     return answered("");
-}
-
-admin_plan cluster_id(const admin_call& call) {
-    return answered(encode_cluster_id(*call.names));
-}
-
-std::string encode_server(const admin_call& call) {
-    return encode_item(to_message(call.names->server()).SerializeAsString());
-}
-
-admin_plan this_server(const admin_call& call) {
-    return answered(encode_server(call));
-}
-
-admin_plan server_info(const admin_call& call) {
-    return answered(encode_item(encode_server(call)));
-}
-
-admin_plan masters(const admin_call& call) {
-    pb::MasterEntry entry;
-    *entry.mutable_server() = to_message(call.names->server());
-    entry.set_active(true);
-    return answered(encode_item(entry.SerializeAsString()));
-}
-
-admin_plan meta_locations(const admin_call& call) {
-    const named_region& meta = call.names->table({"hbase", "meta"}).regions.front();
-    pb::RegionLocation location;
-    *location.mutable_region() = to_message(meta);
-    *location.mutable_server() = to_message(call.names->server());
-    location.set_open_sequence(raw(meta.descriptor->epoch));
-    return answered(encode_item(location.SerializeAsString()));
-}
-
-/// The response lists the servers that were not cleared, and none is dead.
-admin_plan clear_dead_servers(const admin_call& call) {
-    return answered(parse_message<pb::Items>(call.message).SerializeAsString());
 }
 
 bool is_on(const admin_call& call, cluster_switch which) {
@@ -105,11 +66,16 @@ admin_plan read_split_or_merge(const admin_call& call) {
     return answered(encode_number(is_on(call, split_or_merge(number_in(call))) ? 1 : 0));
 }
 
-/// One node is always in balance.
+/// The moves are made in the background, so none is counted.
 admin_plan balance(const admin_call& call) {
-    const bool runs =
-        is_on(call, cluster_switch::balancer) || parse_message<pb::Balance>(call.message).dry_run();
-    return answered(encode_number(runs ? 1 : 0));
+    if (parse_message<pb::Balance>(call.message).dry_run()) {
+        return answered(encode_number(1));
+    }
+    admin_plan plan = awaited(admin::balance{});
+    plan.respond = [](const admin_outcome& outcome) {
+        return encode_number(std::get<bool>(outcome.replies.front()) ? 1 : 0);
+    };
+    return plan;
 }
 
 admin_plan procedure_result(const admin_call& call) {
@@ -157,6 +123,7 @@ constexpr auto methods = std::to_array<admin_method>({
     {master_service, "AbortProcedure", always<0>},
     {master_service, "GetLocks", nothing},
 
+    {master_service, "Balance", balance},
     {master_service, "SetBalancerRunning", set_switch<balancer>},
     {master_service, "IsBalancerEnabled", read_switch<balancer>},
     {master_service, "SetNormalizerRunning", set_switch<normalizer>},
@@ -172,7 +139,6 @@ constexpr auto methods = std::to_array<admin_method>({
     {region_server_service, "CompactionSwitch", set_switch<compaction>},
 
     // A change to the catalog is durable and tidy once answered, which leaves these no work.
-    {master_service, "Balance", balance},
     {master_service, "RunCatalogScan", always<0>},
     {master_service, "RunCleanerChore", always<1>},
     {master_service, "FlushMasterStore", nothing},
@@ -181,16 +147,6 @@ constexpr auto methods = std::to_array<admin_method>({
     {master_service, "getSecurityCapabilities", always<simple_authentication>},
     {master_service, "IsRpcThrottleEnabled", always<0>},
     {master_service, "ListReplicationPeers", nothing},
-    {master_service, "ListDecommissionedRegionServers", nothing},
-    {master_service, "ClearDeadServers", clear_dead_servers},
-    {region_server_service, "GetServerInfo", server_info},
-
-    {registry_service, "GetClusterId", cluster_id},
-    {registry_service, "GetActiveMaster", this_server},
-    {registry_service, "GetMasters", masters},
-    {registry_service, "GetMetaRegionLocations", meta_locations},
-    {registry_service, "GetBootstrapNodes", this_server},
-    {"ConnectionRegistryService", "GetConnectionRegistry", cluster_id},
 });
 
 } // namespace

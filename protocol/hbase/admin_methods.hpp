@@ -6,6 +6,7 @@
 #include "protocol/hbase/admin.pb.h"
 #include "protocol/hbase/admin_call.hpp"
 #include "protocol/hbase/descriptors.hpp"
+#include "protocol/hbase/read_requests.hpp"
 #include "protocol/hbase/wire.hpp"
 
 namespace troupe::hbase {
@@ -21,6 +22,8 @@ struct admin_method {
 
 std::span<const admin_method> table_methods();
 std::span<const admin_method> region_methods();
+std::span<const admin_method> metric_methods();
+std::span<const admin_method> server_methods();
 std::span<const admin_method> snapshot_methods();
 std::span<const admin_method> cluster_methods();
 
@@ -34,11 +37,8 @@ admin_plan awaited(admin_request request);
 /// in the next.
 admin_plan as_procedure(const admin_call& call, std::uint32_t nonce_field, admin_request request);
 
-/// The response is made from the node's status.
-admin_plan from_status(std::function<std::string(const node_status&)> respond);
-
-/// For a region of a system table, there is nothing to flush or compact.
-void skip_for_system_region(admin_plan& plan, const named_region& region);
+/// A system table has nothing to flush or compact, and a read replica follows its primary.
+void skip_without_storage(admin_plan& plan, const named_region& region);
 
 /// What the call holds in field 1.
 template <class Message>
@@ -49,6 +49,13 @@ Message subject(const admin_call& call) {
 inline std::uint64_t number_in(const admin_call& call) {
     return parse_message<pb::Number>(call.message).value();
 }
+
+inline std::string_view region_name_in(const admin_call& call, std::uint32_t field = 1) {
+    return decode_region(find_bytes(call.message, field));
+}
+
+/// Throws `error` for a system table's region, and for a read replica.
+region_id changeable(const named_region& region);
 
 /// Throws `error` (family_not_found).
 const family_schema& family_named(const table_entry& table, std::string_view family);

@@ -223,7 +223,7 @@ admin_plan plan_table_flush(const named_table& table, std::span<const std::strin
         family_named(*table.entry, family);
     }
     admin_plan plan = awaited(admin::flush{{table.entry->schema->name}});
-    skip_for_system_region(plan, table.regions.front());
+    skip_without_storage(plan, table.regions.front());
     return plan;
 }
 

@@ -72,12 +72,15 @@ public:
         return measure(row);
     }
 
-    void add_result(pbf_writer& parent, std::uint32_t field, const row_view& row) {
-        if (row.cells.empty()) {
+    void add_result(pbf_writer& parent, std::uint32_t field, const row_view& row, bool stale) {
+        if (row.cells.empty() && !stale) {
             parent.add_message(field, "", 0);
             return;
         }
         pbf_writer result(parent, field);
+        if (stale) {
+            result.add_bool(4, true);
+        }
         if (cell_block_) {
             result.add_uint32(2, add_to_block(row));
             return;
@@ -93,11 +96,16 @@ public:
 
     void add_result(pbf_writer& parent, std::uint32_t field, const row_answer& answer) {
         if (answer.kind == answer_kind::existence) {
-            pbf_writer(parent, field).add_bool(3, answer.outcome->matched);
+            pbf_writer result(parent, field);
+            result.add_bool(3, answer.outcome->matched);
+            if (answer.stale) {
+                result.add_bool(4, true);
+            }
         } else if (answer.kind == answer_kind::cells) {
-            add_result(parent, field, row_view{answer.row, answer.outcome->cells.span()});
+            add_result(parent, field, row_view{answer.row, answer.outcome->cells.span()},
+                       answer.stale);
         } else {
-            add_result(parent, field, row_view{});
+            add_result(parent, field, row_view{}, answer.stale);
         }
     }
 
@@ -140,13 +148,13 @@ public:
         return group.outcome->matched;
     }
 
-    void add_rows(pbf_writer& response, const row_list& rows) {
+    void add_rows(pbf_writer& response, const row_list& rows, bool stale) {
         for (const row_view& row : rows) {
             if (cell_block_) {
                 response.add_uint32(1, add_to_block(row));
                 response.add_bool(7, row.partial);
             } else {
-                add_result(response, 5, row);
+                add_result(response, 5, row, stale);
             }
         }
     }
@@ -209,7 +217,10 @@ void response_writer::write_scan(std::string& output, call_id id, const scan_pag
                                  const scan_answer& answer) {
     builder response(*this, cell_blocks_);
     response.write(output, id, [&](pbf_writer& out) {
-        response.add_rows(out, page.rows);
+        response.add_rows(out, page.rows, answer.stale);
+        if (answer.stale) {
+            out.add_bool(6, true);
+        }
         out.add_uint64(2, answer.scanner);
         out.add_bool(3, page.progress != scan_progress::scan_ended);
         out.add_uint64(4, answer.lease.count());

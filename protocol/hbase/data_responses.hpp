@@ -22,6 +22,7 @@ struct row_answer {
     answer_kind kind = answer_kind::nothing;
     std::string_view row;
     const troupe::outcome* outcome = nullptr;
+    bool stale = false; ///< It comes from a read replica.
 };
 
 /// What an endpoint returned: a message, and the name of its Java class.
@@ -48,6 +49,7 @@ struct scan_answer {
     std::chrono::milliseconds lease{0};
     bool wants_cursor = false;
     bool wants_metrics = false;
+    bool stale = false;
 };
 
 /// One for each connection, so that its buffers are reused. Each call appends one response to

@@ -72,7 +72,7 @@ pb::RegionInfo to_message(const named_region& region) {
     message.set_end_key(region.descriptor->range.end);
     message.set_offline(false);
     message.set_split(false);
-    message.set_replica(0);
+    message.set_replica(static_cast<std::int32_t>(region.replica));
     return message;
 }
 

@@ -1,10 +1,13 @@
 #include "protocol/hbase/directory.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 
 #include <fmt/core.h>
 #include <openssl/evp.h>
 
+#include "protocol/hbase/java_exception.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe::hbase {
@@ -27,16 +30,45 @@ std::string md5_in_hex(std::string_view bytes) {
     return hex;
 }
 
-named_region name_region(const named_table& table, const region_descriptor& region) {
-    named_region named{.table = table.entry.get(), .descriptor = &region};
-    if (region.id == meta_region) {
+/// `before` is the same under an earlier catalog, or null.
+named_region name_replica(const named_table& table, const region_descriptor& region,
+                          std::uint32_t replica, const named_region* before) {
+    named_region named{.table = table.entry.get(), .descriptor = &region, .replica = replica};
+    if (before != nullptr) {
+        named.name = before->name;
+        named.encoded_name = before->encoded_name;
+    } else if (region.id == meta_region) {
         named.name = meta_name;
         named.encoded_name = meta_encoded_name;
-        return named;
+    } else {
+        named.name = fmt::format("{},{},{}{}", table.name, region.range.start, raw(region.created),
+                                 replica_suffix(replica));
+        named.encoded_name = md5_in_hex(named.name);
+        named.name += "." + named.encoded_name + ".";
     }
-    named.name = fmt::format("{},{},{}", table.name, region.range.start, raw(region.created));
-    named.encoded_name = md5_in_hex(named.name);
-    named.name += "." + named.encoded_name + ".";
+    return named;
+}
+
+const named_region* same_region(const named_table* table, const region_descriptor& region) {
+    if (table == nullptr) {
+        return nullptr;
+    }
+    const region_descriptor& found = table->entry->region_holding(region.range.start);
+    return found.range.start == region.range.start && found.created == region.created
+               ? &table->regions[&found - table->entry->regions.data()]
+               : nullptr;
+}
+
+named_region name_region(const named_table& table, const region_descriptor& region,
+                         const named_region* before) {
+    named_region named = name_replica(table, region, 0, before);
+    const std::size_t known = before != nullptr ? before->read_replicas.size() : 0;
+    for (std::uint32_t replica = 1; replica < table.entry->schema->settings.read_replicas;
+         ++replica) {
+        named.read_replicas.push_back(
+            name_replica(table, region, replica,
+                         replica <= known ? &before->read_replicas[replica - 1] : nullptr));
+    }
     return named;
 }
 
@@ -64,8 +96,51 @@ table_entry_ptr system_table(const std::string& qualifier, region_id region,
 
 } // namespace
 
+std::string replica_suffix(std::uint32_t replica) {
+    return replica == 0 ? "" : fmt::format("_{:04X}", replica);
+}
+
+std::string server_name::address() const {
+    return fmt::format("{}:{}", host, port);
+}
+
+std::string server_name::text() const {
+    return fmt::format("{},{},{}", host, port, raw(started));
+}
+
+node_id named_region::node() const {
+    if (replica == 0) {
+        return descriptor->primary();
+    }
+    std::vector<node_id> backups;
+    for (const troupe::replica& copy : descriptor->replicas) {
+        if (copy.in_sync && copy.node != descriptor->primary()) {
+            backups.push_back(copy.node);
+        }
+    }
+    return backups.empty() ? descriptor->primary() : backups[(replica - 1) % backups.size()];
+}
+
+std::uint64_t named_region::open_sequence() const {
+    return raw(descriptor->epoch) + (replica == 0 ? 0 : descriptor->revision);
+}
+
+void named_region::require_writable() const {
+    if (replica != 0) {
+        throw error(error_code::table_read_only,
+                    fmt::format("region is read only: {} is a read replica; write to its primary",
+                                quote(name)));
+    }
+}
+
 directory::directory(catalog_ptr contents, server_name server, const directory* previous)
-    : catalog_(std::move(contents)), server_(std::move(server)) {
+    : catalog_(std::move(contents)), self_(server.node) {
+    for (const auto& [node, entry] : catalog_->nodes) {
+        const auto port = static_cast<std::uint16_t>(hbase_rpc_port + entry.port_offset);
+        servers_.emplace(node, server_name{entry.host, port, entry.started, node});
+    }
+    servers_.try_emplace(self_, std::move(server));
+
     static const std::array system_tables{
         system_table("meta", meta_region, {"info", "rep_barrier", "table"}),
         system_table("namespace", namespace_region, {"info"}),
@@ -81,20 +156,50 @@ directory::directory(catalog_ptr contents, server_name server, const directory* 
 void directory::add(const table_entry_ptr& entry, const directory* previous) {
     const std::string name = entry->schema->name.text();
     std::shared_ptr<const named_table> table;
-    if (const named_table* before = previous != nullptr ? previous->find_table(name) : nullptr;
-        before != nullptr && before->entry == entry) {
+    const named_table* before = previous != nullptr ? previous->find_table(name) : nullptr;
+    if (before != nullptr && before->entry == entry) {
         table = previous->tables_.at(name);
     } else {
         auto named = std::make_shared<named_table>(named_table{name, entry});
         for (const region_descriptor& region : entry->regions) {
-            named->regions.push_back(name_region(*named, region));
+            named->regions.push_back(name_region(*named, region, same_region(before, region)));
         }
         table = std::move(named);
     }
     for (const named_region& region : table->regions) {
         regions_.emplace(region.encoded_name, &region);
+        for (const named_region& replica : region.read_replicas) {
+            regions_.emplace(replica.encoded_name, &replica);
+        }
     }
     tables_.emplace(table->name, table);
+}
+
+const server_name& directory::server(node_id node) const {
+    const auto found = servers_.find(node);
+    return found != servers_.end() ? found->second : servers_.at(self_);
+}
+
+std::vector<const server_name*> directory::members() const {
+    std::vector<const server_name*> found{&server()};
+    for (const auto& [node, entry] : catalog_->nodes) {
+        if (node != self_ && entry.state != node_state::lost) {
+            found.push_back(&server(node));
+        }
+    }
+    return found;
+}
+
+const server_name& directory::server_at(std::string_view host, std::uint32_t port) const {
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    for (const server_name* each : members()) {
+        if (each->port == port && std::ranges::equal(each->host, host, {}, lower, lower)) {
+            return *each;
+        }
+    }
+    throw error(error_code::invalid_argument,
+                fmt::format("there is no server at {}; list the cluster's servers",
+                            quote(fmt::format("{}:{}", host, port))));
 }
 
 const named_table* directory::find_table(std::string_view name) const {
@@ -132,6 +237,24 @@ const named_region& directory::open_region(std::string_view name) const {
                     fmt::format("region {} is not online; look it up again", quote(name)));
     }
     return *found;
+}
+
+const named_region& directory::served_region(std::string_view name) const {
+    const named_region& region = open_region(name);
+    const region_descriptor& placed = *region.descriptor;
+    if (placed.replicas.empty() || placed.primary() == self_) [[likely]] {
+        return region;
+    }
+    if (const replica* here = placed.replica_on(self_);
+        region.replica != 0 && here != nullptr && here->in_sync) {
+        return region;
+    }
+    // Clients parse this message.
+    const server_name& owner = server_of(region);
+    throw java_exception(
+        exceptions::region_moved,
+        fmt::format("Region moved to: hostname={} port={} startCode={}. As of locationSeqNum={}.",
+                    owner.host, owner.port, raw(owner.started), region.open_sequence()));
 }
 
 } // namespace troupe::hbase

@@ -13,6 +13,13 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "protocol/model/catalog.hpp"
+#include "protocol/model/request.hpp"
+
+namespace troupe {
+
+inline constexpr std::uint16_t hbase_rpc_port = 16'000;
+
+} // namespace troupe
 
 namespace troupe::hbase {
 
@@ -23,22 +30,49 @@ inline bool is_system_region(region_id region) {
     return region >= namespace_region;
 }
 
-/// The master and the one region server.
+/// A node, which is both a master and a region server.
 struct server_name {
     std::string host;
     std::uint16_t port = 0;
     stamp started{};
+    node_id node{};
+
+    /// As `HOST:PORT`.
+    std::string address() const;
+
+    /// As `HOST,PORT,STARTED`.
+    std::string text() const;
 };
 
+/// As in the names of regions and of hbase:meta's columns. Empty for the primary.
+std::string replica_suffix(std::uint32_t replica);
+
+/// A region, or one of the read replicas that REGION_REPLICATION adds to it.
 struct named_region {
-    std::string name;         ///< `TABLE,START KEY,CREATED.ENCODED NAME.`
+    std::string name;         ///< `TABLE,START KEY,CREATED[_REPLICA].ENCODED NAME.`
     std::string encoded_name; ///< The MD5 of what precedes it in the name.
     const table_entry* table = nullptr;
     const region_descriptor* descriptor = nullptr;
+    std::uint32_t replica = 0;
+    std::vector<named_region> read_replicas{}; ///< Numbered from 1.
 
     bool is_open() const {
         return table->enabled && descriptor->assigned;
     }
+
+    /// Read replicas are dealt out to the backups that are in sync, or else left with the primary.
+    node_id node() const;
+
+    /// Rises whenever `node` changes.
+    std::uint64_t open_sequence() const;
+
+    /// HBase's clients must go to the right server themselves, or their caches would never heal.
+    troupe::reach reach() const {
+        return replica == 0 ? reach::local_primary : reach::local_copy;
+    }
+
+    /// Throws `error` for a read replica.
+    void require_writable() const;
 };
 
 struct named_table {
@@ -51,16 +85,35 @@ class directory {
 public:
     using table_map = std::map<std::string_view, std::shared_ptr<const named_table>>;
 
-    /// Takes from `previous`, if there is one, the names of the tables that have not changed.
+    /// Takes from `previous`, if there is one, the names of the regions that it has too.
     directory(catalog_ptr contents, server_name server, const directory* previous = nullptr);
 
     const troupe::catalog& catalog() const {
         return *catalog_;
     }
 
+    /// This node. It is the master, and the server of the system tables, for those who ask it.
     const server_name& server() const {
-        return server_;
+        return server(self_);
     }
+
+    /// By node, whether they are up or not.
+    const std::map<node_id, server_name>& servers() const {
+        return servers_;
+    }
+
+    /// This node's, for one that the catalog lacks.
+    const server_name& server(node_id node) const;
+
+    const server_name& server_of(const named_region& region) const {
+        return server(region.node());
+    }
+
+    /// Those that have not been lost for good, with this node first.
+    std::vector<const server_name*> members() const;
+
+    /// Of any incarnation. Throws `error` (invalid_argument).
+    const server_name& server_at(std::string_view host, std::uint32_t port) const;
 
     const table_map& tables() const {
         return tables_;
@@ -77,12 +130,16 @@ public:
     /// The same, for a region server's calls. Throws `error` (region_not_serving).
     const named_region& open_region(std::string_view name) const;
 
+    /// The same, for its rows. Throws `java_exception` if they are on another node.
+    const named_region& served_region(std::string_view name) const;
+
 private:
     void add(const table_entry_ptr& entry, const directory* previous);
     const named_region* find_region(std::string_view name) const;
 
     catalog_ptr catalog_;
-    server_name server_;
+    node_id self_;
+    std::map<node_id, server_name> servers_;
     table_map tables_;
     absl::flat_hash_map<std::string_view, const named_region*> regions_; ///< By encoded name.
 };

@@ -20,6 +20,7 @@ namespace exceptions {
 inline constexpr exception_class do_not_retry{"DoNotRetryIOException"};
 inline constexpr exception_class failed_sanity_check{"exceptions.FailedSanityCheckException"};
 inline constexpr exception_class fatal_connection{"ipc.FatalConnectionException"};
+inline constexpr exception_class region_moved{"exceptions.RegionMovedException", true};
 inline constexpr exception_class request_too_big{"exceptions.RequestTooBigException"};
 inline constexpr exception_class result_too_large{"MultiActionResultTooLarge", true};
 inline constexpr exception_class security_not_enabled{"ipc.SecurityNotEnabledException"};

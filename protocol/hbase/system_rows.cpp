@@ -1,6 +1,7 @@
 #include "protocol/hbase/system_rows.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include <fmt/core.h>
@@ -32,11 +33,20 @@ meta_key divide(std::string_view key) {
     return {key.substr(0, first), key.substr(first + 1, last - first - 1), key.substr(last + 1)};
 }
 
-cell_list region_cells(const named_region& region, const server_name& server) {
-    cell_list cells;
-    const auto add = [&cells](std::string_view qualifier, std::string_view value) {
-        cells.add({"info", qualifier, value, stamp{0}});
-    };
+using column_map = std::map<std::string, std::string>;
+
+void add_location(const named_region& region, const directory& names, column_map& columns) {
+    const server_name& server = names.server_of(region);
+    const std::string suffix = replica_suffix(region.replica);
+    columns["seqnumDuringOpen" + suffix] = encode_counter(region.open_sequence());
+    columns["server" + suffix] = server.address();
+    columns["serverstartcode" + suffix] = encode_counter(raw(server.started));
+    columns["sn" + suffix] = server.text();
+    columns["state" + suffix] = region.is_open() ? "OPEN" : "CLOSED";
+}
+
+cell_list region_cells(const named_region& region, const directory& names) {
+    column_map columns;
     const auto stored = [](const pb::RegionInfo& info) {
         return std::string(protobuf_magic) + info.SerializeAsString();
     };
@@ -50,14 +60,17 @@ cell_list region_cells(const named_region& region, const server_name& server) {
         if (number + 1 < parents.size()) {
             parent.set_end_key(parents[number + 1].start);
         }
-        add(fmt::format("merge{:04}", number), stored(parent));
+        columns[fmt::format("merge{:04}", number)] = stored(parent);
     }
-    add("regioninfo", stored(own));
-    add("seqnumDuringOpen", encode_counter(raw(region.descriptor->epoch)));
-    add("server", fmt::format("{}:{}", server.host, server.port));
-    add("serverstartcode", encode_counter(raw(server.started)));
-    add("sn", fmt::format("{},{},{}", server.host, server.port, raw(server.started)));
-    add("state", region.is_open() ? "OPEN" : "CLOSED");
+    columns["regioninfo"] = stored(own);
+    add_location(region, names, columns);
+    for (const named_region& replica : region.read_replicas) {
+        add_location(replica, names, columns);
+    }
+    cell_list cells;
+    for (const auto& [qualifier, value] : columns) {
+        cells.add({"info", qualifier, value, stamp{0}});
+    }
     return cells;
 }
 
@@ -107,7 +120,7 @@ system_rows::interval system_rows::select(const scan& bounds) const {
 cell_list system_rows::cells(std::size_t position) const {
     const row& made = rows_[position];
     if (made.region != nullptr) {
-        return region_cells(*made.region, source_->server());
+        return region_cells(*made.region, *source_);
     }
     cell_list cells;
     if (made.table != nullptr) {

@@ -1,7 +1,5 @@
 #include "protocol/hbase/znodes.hpp"
 
-#include <fmt/core.h>
-
 #include "protocol/hbase/descriptors.hpp"
 #include "protocol/hbase/wire.hpp"
 
@@ -35,10 +33,24 @@ std::optional<znode> find_table_znode(const directory& names, std::string_view t
                             : std::nullopt;
 }
 
+/// Every node is a region server, and every other node stands ready as a master.
+std::optional<znode> find_server_znode(const directory& names, std::string_view path,
+                                       bool of_masters) {
+    std::vector<const server_name*> servers = names.members();
+    if (of_masters) {
+        servers.erase(servers.begin());
+    }
+    znode listing;
+    for (const server_name* each : servers) {
+        if (path == "/" + listing.children.emplace_back(each->text())) {
+            return of_masters ? server_znode(*each, false) : znode{};
+        }
+    }
+    return path.empty() ? std::optional(listing) : std::nullopt;
+}
+
 std::optional<znode> find_below_parent(const directory& names, std::string_view path) {
     const server_name& server = names.server();
-    const std::string listed =
-        fmt::format("{},{},{}", server.host, server.port, raw(server.started));
     if (path.empty()) {
         return znode{.children = {"backup-masters", "hbaseid", "master", "meta-region-server", "rs",
                                   "running", "table"}};
@@ -52,11 +64,10 @@ std::optional<znode> find_below_parent(const directory& names, std::string_view 
     if (path == "/running") {
         return holding(encode_item(std::to_string(raw(server.started))));
     }
-    if (path == "/rs") {
-        return znode{.children = {listed}};
-    }
-    if (path == "/backup-masters" || path == "/rs/" + listed) {
-        return znode{};
+    for (const std::string_view list : {"/rs", "/backup-masters"}) {
+        if (path.starts_with(list)) {
+            return find_server_znode(names, path.substr(list.size()), list != "/rs");
+        }
     }
     if (path == "/table") {
         znode tables;

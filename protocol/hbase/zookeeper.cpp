@@ -39,6 +39,8 @@ enum class event : std::int32_t { data_changed = 3, children_changed = 4 };
 
 constexpr std::int32_t min_timeout = 4'000;
 constexpr std::int32_t max_timeout = 90'000;
+/// A client turns to another node after two thirds of this without an answer to its pings.
+constexpr std::int32_t timeout_in_cluster = 2'000;
 constexpr std::size_t password_size = 16;
 
 std::string_view read_buffer(checked_reader& in) {
@@ -174,7 +176,7 @@ status serve(operation asked, checked_reader& in, const directory& names, record
 } // namespace
 
 std::chrono::milliseconds answer_handshake(std::string_view frame, std::int64_t fresh_session,
-                                           std::string& output) {
+                                           const directory& names, std::string& output) {
     checked_reader in(frame);
     if (read_big_endian<std::int32_t>(in) != 0) {
         checked_reader::throw_malformed();
@@ -185,7 +187,8 @@ std::chrono::milliseconds answer_handshake(std::string_view frame, std::int64_t 
     read_buffer(in); // Its password.
 
     record reply;
-    reply.int32(0).int32(timeout).int64(session != 0 ? session : fresh_session);
+    reply.int32(0).int32(names.servers().size() > 1 ? timeout_in_cluster : timeout);
+    reply.int64(session != 0 ? session : fresh_session);
     reply.buffer(std::string(password_size, '\0'));
     if (!in.rest().empty()) {
         // "Not read-only", since clients take a read-only server for one that has lost its quorum.

@@ -17,7 +17,7 @@ inline constexpr std::size_t max_frame_size = 1 << 20;
 
 /// Answers a connection's first frame. Returns how long the client may stay silent.
 std::chrono::milliseconds answer_handshake(std::string_view frame, std::int64_t fresh_session,
-                                           std::string& output);
+                                           const directory& names, std::string& output);
 
 /// Returns false if the client has ended its session.
 bool answer_request(std::string_view frame, const directory& names, std::string& output);

@@ -64,7 +64,7 @@ family_message to_message(const family_schema& family) {
 }
 
 region_message to_message(const hbase::named_region& region, const hbase::directory& names) {
-    const hbase::server_name& server = names.server();
+    const hbase::server_name& server = names.server_of(region);
     region_message message;
     message.start_key = region.descriptor->range.start;
     message.end_key = region.descriptor->range.end;
@@ -229,7 +229,7 @@ table_message to_message(const table_schema& schema) {
 }
 
 location_message to_message(const hbase::named_region& region, const hbase::directory& names) {
-    const hbase::server_name& server = names.server();
+    const hbase::server_name& server = names.server_of(region);
     location_message message;
     message.server.host = server.host;
     message.server.port = server.port;

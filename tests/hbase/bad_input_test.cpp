@@ -203,7 +203,7 @@ BOOST_AUTO_TEST_CASE(mutated_zookeeper_frames_are_answered_or_refused) {
         std::string output;
         const auto failure = failure_of([&] {
             if (round % samples.size() == 0) {
-                hbase::zookeeper::answer_handshake(frame, 1, output);
+                hbase::zookeeper::answer_handshake(frame, 1, names, output);
             } else {
                 hbase::zookeeper::answer_request(frame, names, output);
             }

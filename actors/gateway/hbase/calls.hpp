@@ -22,6 +22,11 @@ struct caller {
     get_decoder gets;
     response_writer writer;
 
+    template <class Request>
+    Request request_to(const named_region& region) const {
+        return {.region = region.descriptor->id, .principal = principal, .reach = region.reach()};
+    }
+
     void respond(call_id id, std::string_view message) const {
         write_response(link->output(), id, message);
     }
@@ -59,11 +64,12 @@ private:
     struct batch {
         batch_request request;
         bool writes = false;
+        bool stale = false;
         std::vector<waiting_call> calls;
         std::size_t bytes = 0;
     };
 
-    batch& batch_for(region_id region, bool writes);
+    batch& batch_for(const named_region& region, bool writes);
     static void answer(caller& client, const batch& sent, const result<batch_reply>& reply);
 
     caller_ptr client_;
@@ -72,7 +78,7 @@ private:
 
 void serve_multi(const caller_ptr& client, const call& asked, const directory& names);
 void serve_scan(const caller_ptr& client, const call& asked, const directory& names);
-void serve_closest_row(const caller_ptr& client, call_id id, region_id region, get asked);
+void serve_closest_row(const caller_ptr& client, call_id id, const named_region& region, get asked);
 void serve_endpoint(const caller_ptr& client, const call& asked, const directory& names);
 void serve_admin(const caller_ptr& client, const call& asked);
 

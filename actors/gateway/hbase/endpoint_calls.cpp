@@ -8,6 +8,7 @@ namespace {
 
 void mutate_rows(const caller_ptr& client, const named_region& region, write group,
                  callback<endpoint_answer> reply) {
+    region.require_writable();
     // If the first row is misplaced, the client may only have to look the region up again.
     const key_range& range = region.descriptor->range;
     for (const mutation& next : group.mutations) {
@@ -17,7 +18,7 @@ void mutate_rows(const caller_ptr& client, const named_region& region, write gro
                             quote(region.name) + "; rows that change together must share a region");
         }
     }
-    batch_request request{.region = region.descriptor->id, .principal = client->principal};
+    auto request = client->request_to<batch_request>(region);
     request.operations.emplace_back(std::move(group));
     client->gateway->execute(
         std::move(request), [reply = std::move(reply)](const result<batch_reply>& outcomes) {
@@ -30,13 +31,14 @@ void mutate_rows(const caller_ptr& client, const named_region& region, write gro
 /// Feeds an aggregation with a scan's pages, for as long as the client is there.
 struct folding {
     caller_ptr client;
-    region_id region{};
+    scan_request to_region;
     std::shared_ptr<aggregation> folded;
     callback<endpoint_answer> reply;
 
-    void ask(scan_request request) const {
-        request.region = region;
-        request.principal = client->principal;
+    void ask(std::shared_ptr<const scan> open, scanner_id scanner) const {
+        scan_request request = to_region;
+        request.open = std::move(open);
+        request.scanner = scanner;
         client->gateway->node().execute(std::move(request), *this);
     }
 
@@ -49,27 +51,28 @@ struct folding {
             return done{};
         });
         if (added.ok() && page.value().progress == scan_progress::more) {
-            ask({.scanner = page.value().scanner});
+            ask(nullptr, page.value().scanner);
             return;
         }
         reply(added.ok() ? result<endpoint_answer>(folded->answer()) : added.error());
     }
 };
 
-void aggregate_region(const caller_ptr& client, region_id region, aggregation_call asked,
+void aggregate_region(const caller_ptr& client, const named_region& region, aggregation_call asked,
                       callback<endpoint_answer> reply) {
-    if (is_system_region(region)) {
+    if (is_system_region(region.descriptor->id)) {
         throw error(error_code::unsupported, "the system tables cannot be aggregated; scan them");
     }
     if (asked.aggregation) {
-        folding{client, region, std::move(asked.aggregation), std::move(reply)}.ask(
-            {.open = std::make_shared<scan>(std::move(asked.scan))});
+        folding{client, client->request_to<scan_request>(region), std::move(asked.aggregation),
+                std::move(reply)}
+            .ask(std::make_shared<scan>(std::move(asked.scan)), {});
         return;
     }
-    const auto counted = std::make_shared<aggregate>(aggregate{std::move(asked.scan)});
+    auto request = client->request_to<aggregate_request>(region);
+    request.aggregate = std::make_shared<aggregate>(aggregate{std::move(asked.scan)});
     client->gateway->node().execute(
-        aggregate_request{region, counted, client->principal},
-        [reply = std::move(reply)](const result<aggregate_totals>& totals) {
+        std::move(request), [reply = std::move(reply)](const result<aggregate_totals>& totals) {
             reply(attempt([&] { return encode_row_count(totals.value().rows); }));
         });
 }
@@ -86,7 +89,7 @@ void run_endpoint(const caller_ptr& client, const named_region& region, const en
         mutate_rows(client, region, decoding([&] { return decode_mutate_rows(asked.request); }),
                     std::move(reply));
     } else if (service == "AggregateService") {
-        aggregate_region(client, region.descriptor->id, decoding([&] {
+        aggregate_region(client, region, decoding([&] {
                              return decode_aggregation_call(asked.method, asked.request);
                          }),
                          std::move(reply));
@@ -98,7 +101,7 @@ void run_endpoint(const caller_ptr& client, const named_region& region, const en
 }
 
 void serve_endpoint(const caller_ptr& client, const call& asked, const directory& names) {
-    const named_region& region = names.open_region(decode_region(find_bytes(asked.message, 1)));
+    const named_region& region = names.served_region(decode_region(find_bytes(asked.message, 1)));
     const std::size_t admitted = size_of(asked);
     run_endpoint(client, region, decode_endpoint_call(find_bytes(asked.message, 2)),
                  [client, id = asked.id, name = region.name,

@@ -61,6 +61,7 @@ void expire_from_now_on(event_loop& loop, const std::shared_ptr<hbase::shared_st
 hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
                              const std::function<service&(event_loop&)>& service_of)
     : server_(advertised(options)) {
+    run_and_wait(loops.loop(0), [&] { server_.node = service_of(loops.loop(0)).self(); });
     const auto shared = std::make_shared<hbase::shared_state>(server_, options.scanner_lease);
     std::vector<std::shared_ptr<hbase::gateway_state>> states; // One for each loop.
     for (std::size_t index = 0; index < loops.size(); ++index) {

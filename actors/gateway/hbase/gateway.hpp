@@ -13,7 +13,6 @@
 
 namespace troupe {
 
-inline constexpr std::uint16_t hbase_rpc_port = 16'000;
 inline constexpr std::uint16_t hbase_zookeeper_port = 2'181;
 
 struct hbase_options {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "actors/gateway/hbase/call_pacer.hpp"
+#include "actors/gateway/hbase/lookup_gate.hpp"
 #include "actors/gateway/hbase/procedure_table.hpp"
 #include "actors/gateway/hbase/scanner_table.hpp"
 #include "actors/node/service.hpp"
@@ -26,7 +27,8 @@ struct shared_state {
 class gateway_state {
 public:
     gateway_state(event_loop& loop, service& node, std::shared_ptr<shared_state> shared)
-        : loop_(loop), node_(node), shared_(std::move(shared)) {}
+        : loop_(loop), node_(node), shared_(std::move(shared)),
+          lookups_(std::make_shared<lookup_gate>(loop, node)) {}
 
     event_loop& loop() const {
         return loop_;
@@ -38,6 +40,10 @@ public:
 
     shared_state& shared() const {
         return *shared_;
+    }
+
+    lookup_gate& lookups() const {
+        return *lookups_;
     }
 
     /// Of the newest catalog. The next call may replace it.
@@ -61,6 +67,7 @@ private:
     event_loop& loop_;
     service& node_;
     std::shared_ptr<shared_state> shared_;
+    std::shared_ptr<lookup_gate> lookups_;
     directory_ptr names_;
     std::shared_ptr<const system_rows> meta_rows_;
 };

@@ -43,6 +43,10 @@ java_exception exception_for(const error& failure, bool blind) {
                : java_exception(failure);
 }
 
+bool is_write(const action& asked) {
+    return std::get_if<write>(std::get_if<operation>(&asked.request)) != nullptr;
+}
+
 /// A Multi call under way. It is answered when all its parts have been.
 class multi_call : public std::enable_shared_from_this<multi_call> {
 public:
@@ -58,8 +62,10 @@ public:
         for (std::size_t position = 0; position < regions.size(); ++position) {
             try {
                 start_region(position, regions[position],
-                             names.open_region(regions[position].region));
+                             names.served_region(regions[position].region));
             } catch (const error& failure) {
+                answers_[position].failure = failure;
+            } catch (const java_exception& failure) {
                 answers_[position].failure = failure;
             }
         }
@@ -80,15 +86,19 @@ private:
     };
 
     void start_region(std::size_t position, region_actions& asked, const named_region& region) {
+        if (region.replica != 0 && std::ranges::any_of(asked.actions, is_write)) {
+            region.require_writable();
+        }
         region_answers& answers = answers_[position];
         answers = {.atomic = asked.atomic, .count = asked.count};
         answers.actions.reserve(asked.actions.size());
-        batch_request request{.region = region.descriptor->id, .principal = client_->principal};
+        auto request = client_->request_to<batch_request>(region);
         request.operations.reserve(asked.actions.size());
 
         for (action& next : asked.actions) {
             const std::size_t number = answers.actions.size();
-            answers.actions.push_back({next.index, row_answer{next.answer}});
+            answers.actions.push_back(
+                {next.index, row_answer{.kind = next.answer, .stale = region.replica != 0}});
             if (auto* sent = std::get_if<operation>(&next.request)) {
                 auto* reading = std::get_if<get>(sent);
                 if (reading != nullptr) {
@@ -190,14 +200,14 @@ private:
 
 void row_calls::add_get(const call& asked, const directory& names) {
     const get_call parts = decode_get_call(asked.message);
-    const named_region& region = names.open_region(parts.region);
+    const named_region& region = names.served_region(parts.region);
     decoded_get decoded = client_->gets.decode(parts.get);
     if (decoded.closest_row_before) {
-        serve_closest_row(client_, asked.id, region.descriptor->id, std::move(decoded.get));
+        serve_closest_row(client_, asked.id, region, std::move(decoded.get));
         return;
     }
     simplify(decoded.get, *region.table->schema);
-    batch& joined = batch_for(region.descriptor->id, false);
+    batch& joined = batch_for(region, false);
     joined.calls.push_back(
         {asked.id, decoded.get.existence_only ? answer_kind::existence : answer_kind::cells,
          decoded.get.row});
@@ -206,8 +216,10 @@ void row_calls::add_get(const call& asked, const directory& names) {
 }
 
 void row_calls::add_mutate(const call& asked, const directory& names) {
-    auto [region, decoded] = decode_mutate_call(asked.message, asked.cell_block);
-    batch& joined = batch_for(names.open_region(region).descriptor->id, true);
+    auto [name, decoded] = decode_mutate_call(asked.message, asked.cell_block);
+    const named_region& region = names.served_region(name);
+    region.require_writable();
+    batch& joined = batch_for(region, true);
     const bool needs_row = decoded.answer == answer_kind::cells;
     joined.calls.push_back(
         {asked.id, decoded.answer, needs_row ? decoded.write.mutations.front().row : ""});
@@ -216,9 +228,11 @@ void row_calls::add_mutate(const call& asked, const directory& names) {
     joined.bytes += size_of(asked);
 }
 
-row_calls::batch& row_calls::batch_for(region_id region, bool writes) {
+row_calls::batch& row_calls::batch_for(const named_region& region, bool writes) {
+    const bool stale = region.replica != 0;
     for (batch& open : batches_) {
-        if (open.request.region == region && open.writes == writes) {
+        if (open.request.region == region.descriptor->id && open.writes == writes &&
+            open.stale == stale) {
             return open;
         }
     }
@@ -226,8 +240,8 @@ row_calls::batch& row_calls::batch_for(region_id region, bool writes) {
         send();
     }
     constexpr std::size_t usual_size = 8;
-    batch& added = batches_.emplace_back(
-        batch{.request = {.region = region, .principal = client_->principal}, .writes = writes});
+    batch& added =
+        batches_.emplace_back(batch{client_->request_to<batch_request>(region), writes, stale});
     added.request.operations.reserve(usual_size);
     added.calls.reserve(usual_size);
     return added;
@@ -259,7 +273,7 @@ void row_calls::answer(caller& client, const batch& sent, const result<batch_rep
             write_exception(output, waiting.id, exception_for(found.error(), waiting.blind));
             continue;
         }
-        const row_answer answer{waiting.answer, waiting.row, &found.value()};
+        const row_answer answer{waiting.answer, waiting.row, &found.value(), sent.stale};
         if (sent.writes) {
             client.writer.write_mutate(output, waiting.id, answer);
         } else {

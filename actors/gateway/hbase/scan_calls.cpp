@@ -18,22 +18,38 @@ constexpr std::uint64_t usual_page_bytes = 2 << 20;
 /// A client that knows no heartbeats would take an empty page for the end of the region.
 constexpr std::chrono::milliseconds no_time_limit = 24h;
 
-/// Asks the region, or reads a system table at once.
-void fetch_page(gateway_state& gateway, open_scanner& scanner, scan_request request,
+scan_page read_system_table(gateway_state& gateway, open_scanner& scanner,
+                            const scan_request& request) {
+    if (request.open) {
+        scanner.of_system_table =
+            std::make_shared<system_scan>(gateway.rows_of(scanner.region), *request.open);
+    }
+    return scanner.of_system_table->next_page(request.max_rows, request.max_bytes);
+}
+
+/// Asks the region, or reads a system table.
+void fetch_page(const caller_ptr& client, const scanner_ptr& scanner, scan_request request,
                 callback<scan_page> reply) {
-    if (!is_system_region(scanner.region)) [[likely]] {
-        request.region = scanner.region;
-        request.scanner = scanner.in_region;
+    gateway_state& gateway = *client->gateway;
+    if (!is_system_region(scanner->region)) [[likely]] {
+        request.region = scanner->region;
+        request.reach = scanner->reach;
+        request.scanner = scanner->in_region;
         gateway.node().execute(std::move(request), std::move(reply));
         return;
     }
-    reply(attempt([&] {
-        if (request.open) {
-            scanner.of_system_table =
-                std::make_shared<system_scan>(gateway.rows_of(scanner.region), *request.open);
-        }
-        return scanner.of_system_table->next_page(request.max_rows, request.max_bytes);
-    }));
+    const auto read = [client, scanner, request, reply](const result<done>& held) {
+        reply(attempt([&] {
+            held.value();
+            return read_system_table(*client->gateway, *scanner, request);
+        }));
+    };
+    // Clients look a row up by scanning backwards from it.
+    if (scanner->region == meta_region && request.open && request.open->reversed) {
+        gateway.lookups().hold(request.open->start, client->principal, request.max_time, read);
+    } else {
+        read(done{});
+    }
 }
 
 struct page_call {
@@ -56,7 +72,8 @@ struct page_call {
         scanner->in_region = page.scanner;
         scan_answer answer{.lease = scanners.lease(),
                            .wants_cursor = scanner->wants_cursor,
-                           .wants_metrics = wants_metrics};
+                           .wants_metrics = wants_metrics,
+                           .stale = scanner->reach == reach::local_copy};
         answer.scanner = keep_or_forget(scanners, close || page.progress != scan_progress::more);
         client->writer.write_scan(client->link->output(), id, page, answer);
     }
@@ -76,7 +93,7 @@ struct page_call {
 };
 
 scanner_ptr open(const scan_call& asked, const directory& names, scan_request& request) {
-    const region_id region = names.open_region(asked.region).descriptor->id;
+    const named_region& region = names.served_region(asked.region);
     decoded_scan decoded = decode_scan(*asked.scan);
     decoded.scan.limit = asked.limit;
     decoded.scan.visits_every_row = asked.wants_metrics;
@@ -84,7 +101,8 @@ scanner_ptr open(const scan_call& asked, const directory& names, scan_request& r
     decoded.scan.allow_partial = asked.handles_partials && !asked.close;
     request.open = std::make_shared<scan>(std::move(decoded.scan));
     return std::make_shared<open_scanner>(open_scanner{
-        .region = region,
+        .region = region.descriptor->id,
+        .reach = region.reach(),
         .max_bytes = decoded.max_result_size == 0
                          ? max_page_bytes
                          : std::min(decoded.max_result_size, max_page_bytes),
@@ -129,18 +147,20 @@ void serve_scan(const caller_ptr& client, const call& asked, const directory& na
     const std::size_t admitted = size_of(asked) + std::min(request.max_bytes, usual_page_bytes);
     client->link->admit(admitted);
     fetch_page(
-        *client->gateway, *scanner, std::move(request),
+        client, scanner, std::move(request),
         page_call{client, scanner, asked.id, scanning.close, scanning.wants_metrics, admitted});
 }
 
-void serve_closest_row(const caller_ptr& client, call_id id, region_id region, get asked) {
+void serve_closest_row(const caller_ptr& client, call_id id, const named_region& region,
+                       get asked) {
     if (asked.row.empty()) {
         throw error(error_code::invalid_argument, "a row key cannot be empty");
     }
     const std::size_t admitted = sizeof(scan) + asked.row.size();
     const scan backwards{
         .start = std::move(asked.row), .reversed = true, .query = *asked.query, .limit = 1};
-    const auto answer = [client, id, admitted](const result<scan_page>& reply) {
+    const auto answer = [client, id, admitted,
+                         stale = region.replica != 0](const result<scan_page>& reply) {
         client->link->release(admitted);
         if (!reply.ok()) {
             client->fail(id, reply.error());
@@ -148,11 +168,13 @@ void serve_closest_row(const caller_ptr& client, call_id id, region_id region, g
         }
         const row_view row = reply.value().rows.empty() ? row_view{} : reply.value().rows.back();
         const outcome found{!row.cells.empty(), cell_list(row.cells)};
-        client->writer.write_get(client->link->output(), id, {answer_kind::cells, row.key, &found});
+        client->writer.write_get(client->link->output(), id,
+                                 {answer_kind::cells, row.key, &found, stale});
     };
-    open_scanner scanner{.region = region};
+    const auto scanner = std::make_shared<open_scanner>(
+        open_scanner{.region = region.descriptor->id, .reach = region.reach()});
     client->link->admit(admitted);
-    fetch_page(*client->gateway, scanner,
+    fetch_page(client, scanner,
                {.open = std::make_shared<scan>(backwards),
                 .max_rows = 1,
                 .max_time = no_time_limit,

@@ -11,7 +11,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "protocol/model/ids.hpp"
+#include "protocol/model/request.hpp"
 
 namespace troupe::hbase {
 
@@ -21,6 +21,7 @@ class system_scan;
 struct open_scanner {
     std::uint64_t id = 0; ///< Zero until it is first checked in.
     region_id region{};
+    troupe::reach reach = reach::local_primary;
     scanner_id in_region{};
     std::shared_ptr<system_scan> of_system_table; ///< In place of `in_region`.
     std::uint64_t max_bytes = 0;

@@ -52,7 +52,7 @@ private:
         if (!std::exchange(greeted_, true)) {
             static std::atomic<std::int64_t> sessions = 0;
             const std::int64_t fresh = (raw(names->server().started) << 20) + ++sessions;
-            timeout_ = zookeeper::answer_handshake(frame, fresh, link_->output());
+            timeout_ = zookeeper::answer_handshake(frame, fresh, *names, link_->output());
         } else if (!zookeeper::answer_request(frame, *names, link_->output())) {
             link_->close();
         }

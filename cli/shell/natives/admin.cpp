@@ -95,6 +95,14 @@ admin::merge merge(const value& request) {
     return merged;
 }
 
+admin::move_region move_region(const value& request) {
+    return {region_of(request["region"]), node_of(request)};
+}
+
+admin::drain_node drain_node(const value& request) {
+    return {node_of(request), request["draining"].truthy()};
+}
+
 admin::take_snapshot take_snapshot(const value& request) {
     return {.name = request["snapshot"].text(),
             .table = table_of(request),
@@ -140,12 +148,14 @@ void define_admin_natives(interpreter& ruby, client& server) {
     define("merge", merge);
     define("assign_region", on_region<admin::assign_region>);
     define("unassign_region", on_region<admin::unassign_region>);
-    define("move_region", on_region<admin::move_region>);
+    define("move_region", move_region);
+    define("drain_node", drain_node);
     define("truncate_region", on_region<admin::truncate_region>);
     define("take_snapshot", take_snapshot);
     define("clone_snapshot", clone_snapshot);
     define("restore_snapshot", on_snapshot<admin::restore_snapshot>);
     define("drop_snapshot", on_snapshot<admin::drop_snapshot>);
+    ruby.define("balance", [&server](const value&) { return server.administer(admin::balance{}); });
     ruby.define("set_switch",
                 [&server](const value& request) { return server.administer(set_switch(request)); });
 }

@@ -69,22 +69,53 @@ value table_value(const table_entry& table) {
                   {"splits", std::move(splits)}};
 }
 
-value status_value(const node_status& node) {
+/// Of the regions that the node leads.
+list region_statuses(const node_status& node) {
     list regions;
     for (const region_status& region : node.regions) {
-        regions.emplace_back(record{{"id", raw(region.id)},
-                                    {"memstore_bytes", region.memstore_bytes},
-                                    {"stored_bytes", region.stored_bytes},
-                                    {"segments", region.segments},
-                                    {"reads", region.reads},
-                                    {"writes", region.writes},
-                                    {"compacting", region.compacting}});
+        if (region.primary) {
+            regions.emplace_back(record{{"id", raw(region.id)},
+                                        {"memstore_bytes", region.memstore_bytes},
+                                        {"stored_bytes", region.stored_bytes},
+                                        {"segments", region.segments},
+                                        {"reads", region.reads},
+                                        {"writes", region.writes},
+                                        {"compacting", region.compacting},
+                                        {"serving", region.serving}});
+        }
     }
-    return record{{"version", node.version},
-                  {"started", raw(node.started)},
+    return regions;
+}
+
+/// A single node's has no host or port.
+value server_value(const node_status& node, const catalog& contents) {
+    record fields{{"node", node_text(node.id)},
+                  {"live", node.reachable},
+                  {"coordinator", node.id == contents.coordinator},
+                  {"version", node.version},
                   {"memory_budget", node.memory_budget},
                   {"memory_used", node.memory_used},
-                  {"regions", std::move(regions)}};
+                  {"regions", region_statuses(node)}};
+    const auto listed = contents.nodes.find(node.id);
+    if (listed == contents.nodes.end()) {
+        fields.emplace_back("started", raw(node.started));
+        return fields;
+    }
+    const node_entry& entry = listed->second;
+    fields.insert(fields.end(), {{"started", raw(entry.started)},
+                                 {"host", entry.host},
+                                 {"port", hbase_rpc_port + entry.port_offset},
+                                 {"draining", entry.state == node_state::draining}});
+    return fields;
+}
+
+value list_servers(client& server) {
+    const cluster_status status = server.administer(admin::read_status{});
+    list servers;
+    for (const node_status& node : status.nodes) {
+        servers.push_back(server_value(node, *status.catalog));
+    }
+    return servers;
 }
 
 /// Regions go by the names that HBase's clients see.
@@ -99,6 +130,7 @@ value region_value(const hbase::named_region& region) {
                   {"encoded_name", region.encoded_name},
                   {"start", region.descriptor->range.start},
                   {"end", region.descriptor->range.end},
+                  {"node", node_text(region.node())},
                   {"meant_open", region.is_open()}};
 }
 
@@ -123,7 +155,11 @@ value list_regions(client& server, const value& request) {
 
 value find_region(client& server, const value& request) {
     const hbase::directory names = read_directory(server);
-    const auto found = attempt([&] { return region_value(names.region(request["name"].text())); });
+    const auto found = attempt([&] {
+        const hbase::named_region& region = names.region(request["name"].text());
+        region.require_writable();
+        return region_value(region);
+    });
     return found.ok() ? found.value() : value();
 }
 
@@ -143,9 +179,7 @@ void define_catalog_natives(interpreter& ruby, client& server) {
     ruby.define("table", [&server](const value& request) {
         return table_value(*server.administer(admin::locate_table{table_of(request)}));
     });
-    ruby.define("status", [&server](const value&) {
-        return status_value(server.administer(admin::read_status{}).nodes.front());
-    });
+    ruby.define("servers", [&server](const value&) { return list_servers(server); });
     ruby.define("regions",
                 [&server](const value& request) { return list_regions(server, request); });
     ruby.define("find_region",

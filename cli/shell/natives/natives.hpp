@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <cstdlib>
+#include <string>
 
 #include "actors/client/client.hpp"
 #include "cli/shell/console.hpp"
@@ -20,6 +22,16 @@ void define_pattern_natives(interpreter& ruby);
 /// A request's field `table`.
 inline table_name table_of(const value& request) {
     return table_name::parse(request["table"].text());
+}
+
+/// Ruby holds a node's id as text, since its integers lack the last bit.
+inline std::string node_text(node_id node) {
+    return std::to_string(raw(node));
+}
+
+/// A request's field `node`, or zero.
+inline node_id node_of(const value& request) {
+    return node_id{std::strtoull(request["node"].text_or("0").c_str(), nullptr, 10)};
 }
 
 inline constexpr std::array<std::pair<std::string_view, cluster_switch>, 8> switch_names{{

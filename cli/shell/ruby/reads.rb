@@ -105,7 +105,7 @@ module Troupe
         options.integer('CACHE')
         options.integer('MAX_RESULT_SIZE')
         replica = options.integer('REGION_REPLICA_ID') || 0
-        Check.refuse('REGION_REPLICA_ID', '0, as there are no replicas', replica) if replica > 0
+        Check.refuse('REGION_REPLICA_ID', '0, as the shell reads primaries', replica) if replica > 0
       end
     end
   end

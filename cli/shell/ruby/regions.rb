@@ -17,6 +17,11 @@ module Troupe
       define_method(method) { @fields[field] }
     end
 
+    server_getters = { getServerName: 'name', getHostname: 'host', getHostnamePort: 'address' }
+    server_getters.each do |method, field|
+      define_method(method) { @fields.dig('server', field) }
+    end
+
     def getRegionNameAsString
       Native.printable(getRegionName)
     end
@@ -33,17 +38,22 @@ module Troupe
     end
   end
 
-  # Finds the regions and the server that commands name.
+  # Finds the regions that commands name.
   module Regions
     COLUMNS = %w[SERVER_NAME REGION_NAME START_KEY END_KEY SIZE REQ LOCALITY].freeze
     MINIMUM_WIDTHS = COLUMNS.zip([12, 12, 10, 10, 5, 5, 10]).to_h.freeze
 
     class << self
-      # Each has its `status` if it is open.
+      # Each has its `server`, and its `status` if it is open there.
       def all(selection = {})
-        statuses = Server.request(:status)['regions'].map { |status| [status['id'], status] }.to_h
-        Server.request(:regions, selection).each do |region|
-          region['status'] = statuses[region['id']]
+        regions = Server.request(:regions, selection)
+        servers = Servers.all.map { |server| [server['node'], server] }.to_h
+        statuses = servers.transform_values do |server|
+          server['regions'].map { |status| [status['id'], status] }.to_h
+        end
+        regions.each do |region|
+          region['server'] = servers[region['node']]
+          region['status'] = statuses.dig(region['node'], region['id'])
         end
       end
 
@@ -82,20 +92,8 @@ module Troupe
         Server.request(:compact, selection.merge(family: family, major: major))
       end
 
-      def server_name
-        host, _, port = Shell.address.rpartition(':')
-        "#{host},#{port},#{Server.request(:status)['started']}"
-      end
-
-      def check_server(name)
-        return if name.nil? || "#{server_name},".start_with?("#{Check.text(name, 'the server')},")
-
-        raise Failure, "there is no server #{name}; the only one is #{server_name}"
-      end
-
       def print_table(regions, columns)
-        server = server_name
-        rows = regions.map { |region| COLUMNS.zip(cells(region, server)).to_h.values_at(*columns) }
+        rows = regions.map { |region| COLUMNS.zip(cells(region)).to_h.values_at(*columns) }
         widths = columns.each_with_index.map do |column, index|
           rows.inject(MINIMUM_WIDTHS[column]) { |width, row| [width, row[index].size].max }
         end
@@ -112,7 +110,8 @@ module Troupe
         found && { table: found['table'], region: found['id'] }
       end
 
-      def cells(region, server)
+      def cells(region)
+        server = region.dig('server', 'name') || ''
         status = region['status']
         keys = region.values_at('name', 'start', 'end').map { |bytes| Native.printable(bytes) }
         return [server, *keys, '', '', ''] unless status

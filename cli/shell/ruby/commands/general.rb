@@ -2,18 +2,9 @@ module Troupe
   class Commands
     group 'general'
 
-    command "status ['summary' | 'simple' | 'detailed']", <<~HELP
-      Shows the server. 'simple' adds its memory and load, and 'detailed' each region's.
-    HELP
-    def status(detail = 'summary')
-      detail = Check.choice(detail, 'the kind of status', %w[summary simple detailed])
-      node = Server.request(:status)
-      detail == 'summary' ? Status.summary(node) : Status.report(node, detail == 'detailed')
-    end
-
     command 'version', "Shows the server's version."
     def version
-      Output.line("Troupe #{Server.request(:status)['version']}")
+      Output.line("Troupe #{Servers.live.first['version']}")
     end
 
     command 'whoami', 'Shows the user that runs this shell.'
@@ -37,59 +28,8 @@ module Troupe
 
     command 'is_in_maintenance_mode', 'Answers false: Troupe has no such mode.'
     def is_in_maintenance_mode
-      Server.request(:status)
+      Server.catalog
       Output.answer(false)
-    end
-
-    command 'list_liveservers', 'Lists the servers that are up.'
-    def list_liveservers
-      Output.listing('SERVERNAME', [Regions.server_name])
-      nil
-    end
-
-    command 'list_deadservers',
-            'Lists the servers that are down. A single node that answers has none.'
-    def list_deadservers
-      Server.request(:status)
-      Output.listing('SERVERNAME', [])
-      nil
-    end
-  end
-
-  module Status
-    class << self
-      def summary(node)
-        load = format('%.4f', node['regions'].size)
-        Output.line("1 active master, 0 backup masters, 1 servers, 0 dead, #{load} average load")
-      end
-
-      def report(node, with_regions)
-        server = "#{Shell.address} #{node['started']}"
-        Output.line("version #{node['version']}") if with_regions
-        Output.lines("active master:  #{server}\n0 backup masters\n1 live servers\n    #{server}")
-        Output.line("        numberOfOnlineRegions=#{node['regions'].size}, " \
-                    "usedMemoryMB=#{node['memory_used'] >> 20}, " \
-                    "maxMemoryMB=#{node['memory_budget'] >> 20}, #{load(node['regions'])}")
-        print_regions if with_regions
-        Output.line('0 dead servers')
-      end
-
-      private
-
-      def print_regions
-        Regions.all.select { |region| region['status'] }.each do |region|
-          Output.line("        \"#{Native.printable(region['name'])}\"")
-          Output.line("            #{load([region['status']])}")
-        end
-      end
-
-      def load(statuses)
-        total = ->(field) { statuses.sum { |status| status[field] } }
-        "numberOfStorefiles=#{total['segments']}, " \
-          "storefileSizeMB=#{total['stored_bytes'] >> 20}, " \
-          "memstoreSizeMB=#{total['memstore_bytes'] >> 20}, " \
-          "readRequestsCount=#{total['reads']}, writeRequestsCount=#{total['writes']}"
-      end
     end
   end
 

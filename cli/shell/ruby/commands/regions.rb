@@ -20,9 +20,12 @@ module Troupe
       columns.map! { |name| Check.choice(name, 'a column', Regions::COLUMNS) }
       raise Server.failure(Server::TABLE_DISABLED, table: table) unless Server.enabled?(table)
 
-      # Every region is on this server, with all of its data.
-      shown = locality == 1 && Regions.server_name.start_with?(options.text('SERVER_NAME') || '')
-      Regions.print_table(shown ? Regions.of(table) : [], columns)
+      # A region's server has all of its data.
+      prefix = options.text('SERVER_NAME') || ''
+      shown = Regions.of(table).select do |region|
+        locality == 1 && region.dig('server', 'name').to_s.start_with?(prefix)
+      end
+      Regions.print_table(shown, columns)
     end
 
     command "locate_region 'TABLE', 'ROW'", <<~HELP
@@ -35,7 +38,7 @@ module Troupe
       holder = Regions.of(table).find { |found| found['end'].empty? || key < found['end'] }
       region = Region.new(holder)
       Output.heading('HOST', 'REGION')
-      Output.columns(Shell.address, region)
+      Output.columns(region.getHostnamePort, region)
       Output.row_count(1)
       region
     end
@@ -60,12 +63,13 @@ module Troupe
       Regions.compact(name, family, type, true)
     end
 
-    command "compact_rs 'SERVER'[, MAJOR]", 'Compacts every enabled table on a server.'
+    command "compact_rs 'SERVER'[, MAJOR]", 'Compacts the open regions of a server.'
     def compact_rs(server, major = false)
-      Regions.check_server(server)
+      node = Servers.named(server)['node']
       major = Check.flag(major, 'MAJOR')
-      Server.table_names.each do |table|
-        Regions.compact(table, nil, 'NORMAL', major) if Server.enabled?(table)
+      led = Regions.all.select { |region| region['meant_open'] && region['node'] == node }
+      led.each do |region|
+        Server.request(:compact, table: region['table'], region: region['id'], major: major)
       end
       nil
     end
@@ -94,10 +98,13 @@ module Troupe
       Server.request(:merge, table: regions.first[:table], regions: ids)
     end
 
-    command "move 'REGION'[, 'SERVER']", 'Closes a region and opens it again, on the only server.'
+    command "move 'REGION'[, 'SERVER']", <<~HELP
+      Has another server lead a region: the one named, or one of the coordinator's choice. With
+      nowhere else to go, the region is closed and opened again.
+    HELP
     def move(name, server = nil)
-      Regions.check_server(server)
-      Server.request(:move_region, Regions.named(name))
+      node = server && Servers.named(server)['node']
+      Server.request(:move_region, Regions.named(name).merge(node: node))
     end
 
     command "assign 'REGION'", 'Opens a region that unassign has closed.'
@@ -117,7 +124,9 @@ module Troupe
 
     command 'rit', 'Lists the regions in transition: those that should be open and are not yet.'
     def rit
-      waiting = Regions.all.select { |region| region['meant_open'] && !region['status'] }
+      waiting = Regions.all.select do |region|
+        region['meant_open'] && !region.dig('status', 'serving')
+      end
       Output.listing(nil, waiting.map { |region| Native.printable(region['name']) })
       nil
     end

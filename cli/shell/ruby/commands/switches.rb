@@ -47,20 +47,25 @@ module Troupe
     end
 
     command "compaction_switch true | false[, 'SERVER']",
-            'Allows or forbids compactions, and shows the state before.'
+            'Allows or forbids compactions on all servers, and shows the state before.'
     def compaction_switch(state, *servers)
-      servers.flatten.each { |server| Regions.check_server(server) }
+      live = Servers.live
+      named = servers.flatten.flat_map { |server| Servers.matching(server, live) }.uniq
+      if named.size.between?(1, live.size - 1)
+        raise Failure, 'the compaction switch holds for the whole cluster; name no server'
+      end
+
       before = Switches.set('compaction', state)
       Output.heading('SERVER', 'PREV_STATE')
-      Output.columns(Regions.server_name, before)
-      Output.row_count(1)
+      live.each { |server| Output.columns(server['name'], before) }
+      Output.row_count(live.size)
     end
 
     command "balancer ['force']",
-            'Tells whether the balancer may run. On a single node it has nothing to move.'
+            'Starts a round of the balancer, unless it is switched off, and tells which.'
     def balancer(force = 'force')
       Check.choice(force, 'the argument', %w[force])
-      Output.answer(Switches.on?('balancer'))
+      Output.answer(Server.request(:balance))
     end
   end
 end

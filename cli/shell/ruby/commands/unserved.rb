@@ -20,15 +20,13 @@ module Troupe
       'Troupe has no visibility labels' => %w[
         add_labels list_labels set_auths get_auths clear_auths set_visibility
       ],
-      'Troupe runs as a single node' => %w[
+      'Troupe has no server groups' => %w[
         list_rsgroups get_rsgroup add_rsgroup remove_rsgroup balance_rsgroup move_servers_rsgroup
         move_tables_rsgroup move_namespaces_rsgroup move_servers_tables_rsgroup
         move_servers_namespaces_rsgroup get_server_rsgroup get_table_rsgroup remove_servers_rsgroup
         rename_rsgroup alter_rsgroup_config show_rsgroup_config get_namespace_rsgroup
-        clear_deadservers list_unknownservers list_decommissioned_regionservers
-        decommission_regionservers recommission_regionserver get_balancer_decisions
-        get_balancer_rejections
       ],
+      'to forget a dead server for good, use troupe remove' => %w[clear_deadservers],
       'to stop the server, send it SIGTERM' => %w[stop_master stop_regionserver],
       'the server reads its settings when it starts' => %w[
         update_config update_all_config update_rsgroup_config
@@ -40,7 +38,7 @@ module Troupe
         processlist zk_dump wal_roll hlog_roll hbck_chore_run catalogjanitor_run cleaner_chore_run
         trace clear_compaction_queues clear_block_cache list_procedures list_locks debug
         clear_slowlog_responses get_slowlog_responses get_largelog_responses flush_master_store
-        change_sft change_sft_all
+        change_sft change_sft_all list_unknownservers get_balancer_decisions get_balancer_rejections
       ]
     }.flat_map { |reason, names| names.map { |name| [name, reason] } }.to_h.freeze
 
