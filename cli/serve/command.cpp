@@ -12,6 +12,7 @@
 
 #include "actors/gateway/hbase/gateway.hpp"
 #include "actors/gateway/native/gateway.hpp"
+#include "actors/gateway/rest/gateway.hpp"
 #include "actors/gateway/thrift/gateway.hpp"
 #include "actors/node/node.hpp"
 #include "actors/runtime/endpoint.hpp"
@@ -96,11 +97,16 @@ int run_serve(const serve_options& options) {
                                  .server = hbase.server(),
                                  .scanner_lease = chosen.node.scanner_lease},
                                 service_of);
+    const rest_gateway rest(served.loops(),
+                            {.port = {chosen.bind, port(rest_port), connections},
+                             .host_names = chosen.http_hosts,
+                             .server = hbase.server()},
+                            service_of);
 
     std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}, "
-                             "Thrift ports {} and {}\n",
+                             "Thrift ports {} and {}, REST port {}\n",
                              chosen.bind, native->port(), hbase.rpc_port(), hbase.zookeeper_port(),
-                             thrift.one_port(), thrift.two_port())
+                             thrift.one_port(), thrift.two_port(), rest.port())
               << std::flush;
     int received = 0;
     ::sigwait(&stops, &received);

@@ -5,13 +5,11 @@
 
 #include "protocol/hbase/admin_methods.hpp"
 #include "protocol/hbase/read_requests.hpp"
+#include "protocol/hbase/reported_version.hpp"
 #include "protocol/model/wall_clock.hpp"
 
 namespace troupe::hbase {
 namespace {
-
-/// That of the HBase whose protocol this is. Tools choose their calls by it.
-constexpr std::string_view reported_version = "2.6.1-troupe";
 
 std::string_view region_name_in(const admin_call& call, std::uint32_t field = 1) {
     return decode_region(find_bytes(call.message, field));

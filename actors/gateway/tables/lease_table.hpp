@@ -10,6 +10,7 @@
 #include <random>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "protocol/model/error.hpp"
 
@@ -19,6 +20,7 @@ struct lease_limits {
     std::chrono::milliseconds lease{60'000};
     std::size_t max_entries = 10'000;
     std::size_t max_bytes = std::size_t{64} << 20;
+    bool evicts = false; ///< When it is full, the entries longest unused go and none is refused.
 };
 
 template <class Value>
@@ -36,7 +38,13 @@ public:
     id add(std::shared_ptr<Value> value, std::size_t bytes, time_point now) {
         const std::scoped_lock lock(mutex_);
         expire(now);
-        if (by_id_.size() >= limits_.max_entries || bytes_ + bytes > limits_.max_bytes) {
+        const auto is_full = [&] {
+            return by_id_.size() >= limits_.max_entries || bytes_ + bytes > limits_.max_bytes;
+        };
+        while (limits_.evicts && !by_use_.empty() && is_full()) {
+            erase(by_use_.begin());
+        }
+        if (is_full()) {
             throw error(error_code::busy, "there is no room for another scanner beside the " +
                                               std::to_string(by_id_.size()) +
                                               " that are open; close each one after use");
@@ -57,9 +65,20 @@ public:
         if (found == by_id_.end()) {
             return nullptr;
         }
-        found->second->used = now;
-        by_use_.splice(by_use_.end(), by_use_, found->second);
+        renew(found->second, now);
         return found->second->value;
+    }
+
+    /// Notes what an entry holds now, and renews its lease.
+    void resize(id changed, std::size_t bytes, time_point now) {
+        const std::scoped_lock lock(mutex_);
+        if (const auto found = by_id_.find(changed); found != by_id_.end()) {
+            bytes_ += bytes - std::exchange(found->second->bytes, bytes);
+            renew(found->second, now);
+        }
+        while (limits_.evicts && by_use_.size() > 1 && bytes_ > limits_.max_bytes) {
+            erase(by_use_.begin());
+        }
     }
 
     /// Returns whether it was there.
@@ -83,6 +102,11 @@ private:
     };
 
     using position = std::list<entry>::iterator;
+
+    void renew(position used, time_point now) {
+        used->used = now;
+        by_use_.splice(by_use_.end(), by_use_, used);
+    }
 
     void expire(time_point now) {
         while (!by_use_.empty() && now - by_use_.front().used > limits_.lease) {

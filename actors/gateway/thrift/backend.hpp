@@ -2,11 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "actors/gateway/tables/lease_table.hpp"
-#include "actors/gateway/tables/table_access.hpp"
-#include "protocol/hbase/directory.hpp"
+#include "actors/gateway/tables/named_tables.hpp"
 
 namespace troupe::thrift {
 
@@ -20,32 +18,18 @@ using scanner_table = lease_table<open_scanner>;
 
 inline constexpr std::size_t max_scanners = 100'000;
 
-class backend {
+class backend : public named_tables {
 public:
     backend(table_access& tables, hbase::server_name server,
             std::shared_ptr<scanner_table> scanners)
-        : tables_(tables), server_(std::move(server)), scanners_(std::move(scanners)) {}
-
-    table_access& tables() const {
-        return tables_;
-    }
+        : named_tables(tables, std::move(server)), scanners_(std::move(scanners)) {}
 
     scanner_table& scanners() const {
         return *scanners_;
     }
 
-    /// Of the newest catalog.
-    const hbase::directory_ptr& names();
-
-    // As those of `table_access`. They may throw `error`.
-    void read(const table_name& table, std::vector<get> gets, callback<std::vector<outcome>> reply);
-    std::shared_ptr<table_scanner> scan(const table_name& table, troupe::scan request);
-
 private:
-    table_access& tables_;
-    hbase::server_name server_;
     std::shared_ptr<scanner_table> scanners_;
-    hbase::directory_ptr names_;
 };
 
 } // namespace troupe::thrift

@@ -1,10 +1,10 @@
-#include "actors/gateway/thrift/backend.hpp"
+#include "actors/gateway/tables/named_tables.hpp"
 
 #include <mutex>
 
 #include "actors/gateway/hbase/system_scan.hpp"
 
-namespace troupe::thrift {
+namespace troupe {
 
 namespace {
 
@@ -44,11 +44,6 @@ private:
     bool ended_ = false;
 };
 
-bool is_system_table(const table_name& table) {
-    return table.name_space == "hbase" &&
-           (table.qualifier == "meta" || table.qualifier == "namespace");
-}
-
 system_rows_ptr rows_of(const hbase::directory_ptr& names, const table_name& table) {
     return std::make_shared<hbase::system_rows>(names,
                                                 names->table(table).entry->regions.front().id);
@@ -56,7 +51,12 @@ system_rows_ptr rows_of(const hbase::directory_ptr& names, const table_name& tab
 
 } // namespace
 
-const hbase::directory_ptr& backend::names() {
+bool is_system_table(const table_name& table) {
+    return table.name_space == "hbase" &&
+           (table.qualifier == "meta" || table.qualifier == "namespace");
+}
+
+const hbase::directory_ptr& named_tables::names() {
     catalog_ptr newest = tables_.catalog();
     if (!names_ || &names_->catalog() != newest.get()) {
         names_ = std::make_shared<hbase::directory>(std::move(newest), server_, names_.get());
@@ -64,8 +64,8 @@ const hbase::directory_ptr& backend::names() {
     return names_;
 }
 
-void backend::read(const table_name& table, std::vector<get> gets,
-                   callback<std::vector<outcome>> reply) {
+void named_tables::read(const table_name& table, std::vector<get> gets,
+                        callback<std::vector<outcome>> reply) {
     if (!is_system_table(table)) [[likely]] {
         tables_.read(table, std::move(gets), std::move(reply));
         return;
@@ -79,11 +79,11 @@ void backend::read(const table_name& table, std::vector<get> gets,
     tables_.loop().post([reply = std::move(reply), found = std::move(found)] { reply(found); });
 }
 
-std::shared_ptr<table_scanner> backend::scan(const table_name& table, troupe::scan request) {
+std::shared_ptr<table_scanner> named_tables::scan(const table_name& table, troupe::scan request) {
     if (!is_system_table(table)) [[likely]] {
         return tables_.scan(table, std::move(request));
     }
     return std::make_shared<system_scanner>(rows_of(names(), table), std::move(request));
 }
 
-} // namespace troupe::thrift
+} // namespace troupe
