@@ -5,36 +5,15 @@
 #include <set>
 
 #include "protocol/hbase/admin_methods.hpp"
+#include "protocol/hbase/reported_version.hpp"
 #include "protocol/hbase/status_index.hpp"
 #include "protocol/model/wall_clock.hpp"
 
 namespace troupe::hbase {
 namespace {
 
-/// That of the HBase whose protocol this is. Tools choose their calls by it.
-constexpr std::string_view reported_version = "2.6.1-troupe";
-
-using region_list = std::vector<const named_region*>;
-
-/// By server, the open regions and read replicas of one table, or of all if it is null.
-std::map<node_id, region_list> open_regions(const directory& names, const named_table* only) {
-    std::map<node_id, region_list> regions;
-    for (const auto& [name, table] : names.tables()) {
-        for (const named_region& region : table->regions) {
-            if (!region.is_open() || (only != nullptr && only != table.get())) {
-                continue;
-            }
-            regions[names.server_of(region).node].push_back(&region);
-            for (const named_region& replica : region.read_replicas) {
-                regions[names.server_of(replica).node].push_back(&replica);
-            }
-        }
-    }
-    return regions;
-}
-
 region_list regions_here(const directory& names, const named_table* only) {
-    return std::move(open_regions(names, only)[names.server().node]);
+    return std::move(names.open_regions(only)[names.server().node]);
 }
 
 admin_plan online_regions(const admin_call& call) {
@@ -225,7 +204,7 @@ using part_choice = std::function<bool(status_part)>;
 
 void add_servers(const directory& names, const status_index& statuses, const part_choice& wants,
                  pb::ClusterStatus& to) {
-    auto regions = open_regions(names, nullptr);
+    auto regions = names.open_regions();
     for (const auto& [id, name] : names.servers()) {
         const pb::ServerName server = to_message(name);
         const node_status* node = statuses.live_node(id);

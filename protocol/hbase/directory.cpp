@@ -216,6 +216,22 @@ const named_table& directory::table(const table_name& name) const {
     return *found;
 }
 
+std::map<node_id, region_list> directory::open_regions(const named_table* only) const {
+    std::map<node_id, region_list> regions;
+    for (const auto& [name, table] : tables_) {
+        for (const named_region& region : table->regions) {
+            if (!region.is_open() || (only != nullptr && only != table.get())) {
+                continue;
+            }
+            regions[server_of(region).node].push_back(&region);
+            for (const named_region& replica : region.read_replicas) {
+                regions[server_of(replica).node].push_back(&replica);
+            }
+        }
+    }
+    return regions;
+}
+
 const named_region* directory::find_region(std::string_view name) const {
     const auto found = regions_.find(encoded_part(name));
     return found == regions_.end() ? nullptr : found->second;

@@ -81,6 +81,8 @@ struct named_table {
     std::vector<named_region> regions;
 };
 
+using region_list = std::vector<const named_region*>;
+
 class directory {
 public:
     using table_map = std::map<std::string_view, std::shared_ptr<const named_table>>;
@@ -123,6 +125,9 @@ public:
 
     /// Throws `error` (table_not_found).
     const named_table& table(const table_name& name) const;
+
+    /// By server, the open regions and read replicas of one table, or of all.
+    std::map<node_id, region_list> open_regions(const named_table* only = nullptr) const;
 
     /// By its full or its encoded name. Throws `error` (region_not_found).
     const named_region& region(std::string_view name) const;

@@ -1,1 +1,3 @@
-troupe_test(troupe_gateway_hbase troupe_node troupe_test_support)
+troupe_test(troupe_gateway_hbase troupe_gateway_native troupe_client troupe_node
+            troupe_test_support)
+target_sources(test_hbase PRIVATE ../client/pretend_cluster.cpp)
