@@ -1,3 +1,3 @@
-foreach(part runtime client region coordinator gateway node)
+foreach(part runtime client region coordinator peer gateway node)
   add_subdirectory(${part})
 endforeach()

@@ -47,6 +47,10 @@ void add_serve(CLI::App& app, action& chosen) {
         ->type_name("SIZE");
     command.add_option("--loops", options.loops, "Event loops; half of the cores by default")
         ->type_name("N");
+    command.add_option("--zookeeper", options.zookeeper, "Join a cluster that is kept there")
+        ->type_name("HOST:PORT,...");
+    command.add_option("--cluster", options.cluster, "The cluster's name")->type_name("NAME");
+    command.add_option("--zone", options.zone, "Copies are spread over zones")->type_name("NAME");
     command.add_option("--config", options.config, "Settings in TOML")->type_name("FILE");
 }
 

@@ -52,6 +52,9 @@ public:
     /// Sends the bytes after what `output` holds. Large ones are not copied.
     virtual void send(std::string bytes) = 0;
 
+    /// How many of the bytes written the socket has yet to take.
+    virtual std::size_t unsent() const = 0;
+
     /// Counts a request, or a batch, against the budget until `release` is called with the same
     /// size, after the reply is written; a large output may then leave before the turn ends. A peer
     /// that has only shut its sending side still gets the replies to these.

@@ -40,7 +40,8 @@ public:
     acceptor(runtime& loops, const listener_options& options, session_factory make_session)
         : loops_(loops), where_(resolve_host(options.address, options.port).front()),
           socket_(listen_on(where_)), options_(options.connections),
-          make_session_(std::move(make_session)) {}
+          make_session_(std::move(make_session)),
+          loops_used_(options.first_loop_only ? 1 : loops.size()) {}
 
     std::uint16_t port() const {
         return where_.port();
@@ -77,7 +78,7 @@ public:
 
 private:
     void hand_over(kernel_handle socket, const endpoint& peer) {
-        epoll_loop& home = loop(accepted_++ % loops_.size());
+        epoll_loop& home = loop(accepted_++ % loops_used_);
         const auto opened =
             std::make_shared<socket_connection>(home, std::move(socket), peer.text(), options_);
         if (home.is_current()) {
@@ -104,6 +105,7 @@ private:
     kernel_handle socket_;
     connection_options options_;
     session_factory make_session_;
+    std::size_t loops_used_;
     std::size_t accepted_ = 0;
 };
 

@@ -15,6 +15,7 @@ struct listener_options {
     std::string address = "127.0.0.1";
     std::uint16_t port = 0; ///< Zero for any free one.
     connection_options connections;
+    bool first_loop_only = false;
 };
 
 /// Made and destroyed off the loops, while they run.

@@ -70,6 +70,10 @@ void socket_connection::send(std::string bytes) {
     }
 }
 
+std::size_t socket_connection::unsent() const {
+    return output_.size() + unwrapped_.size();
+}
+
 void socket_connection::admit(std::size_t bytes) {
     ++requests_;
     if (options_.budget) {
@@ -315,12 +319,12 @@ void socket_connection::flush() {
         return;
     }
     encode();
-    const std::size_t unsent = output_.size();
+    const std::size_t queued = output_.size();
     if (!output_.write_to(socket_.get())) {
         drop(last_system_error());
         return;
     }
-    if (output_.size() < unsent && (input_.empty() || !is_open())) {
+    if (output_.size() < queued && (input_.empty() || !is_open())) {
         quiet_for_ = {};
     }
     if (on_drained_ && is_open() && output_.empty()) {

@@ -26,6 +26,7 @@ public:
 
     std::string& output() override;
     void send(std::string bytes) override;
+    std::size_t unsent() const override;
     void admit(std::size_t bytes) override;
     void release(std::size_t bytes) override;
     void pause() override;

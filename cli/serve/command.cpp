@@ -104,6 +104,9 @@ int run_serve(const serve_options& options) {
               << std::flush;
     int received = 0;
     ::sigwait(&stops, &received);
+    if (!halted) {
+        served.leave();
+    }
     return halted ? 1 : 0;
 }
 

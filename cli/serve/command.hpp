@@ -15,6 +15,9 @@ struct serve_options {
     std::optional<std::string> port_offset;
     std::optional<std::string> memory;
     std::optional<std::string> loops;
+    std::optional<std::string> zookeeper;
+    std::optional<std::string> cluster;
+    std::optional<std::string> zone;
     bool insecure = false;
 };
 

@@ -64,6 +64,16 @@ struct given {
         return static_cast<std::uint64_t>(value);
     }
 
+    const std::string& label() const {
+        const auto allowed = [](char letter) {
+            return absl::ascii_isalnum(letter) || letter == '.' || letter == '-' || letter == '_';
+        };
+        if (text.empty() || text.size() > 255 || !std::ranges::all_of(text, allowed)) {
+            expect("a name of letters, digits, dots, dashes and underscores");
+        }
+        return text;
+    }
+
     bool flag() const {
         if (text != "true" && text != "false") {
             expect("true or false");
@@ -71,6 +81,10 @@ struct given {
         return text == "true";
     }
 };
+
+cluster_settings& cluster_of(configuration& to) {
+    return to.node.cluster ? *to.node.cluster : to.node.cluster.emplace();
+}
 
 using setter = void (*)(configuration&, const given&);
 
@@ -82,6 +96,11 @@ const std::map<std::string_view, setter> setters = {
      [](configuration& to, const given& value) {
          to.http_hosts = absl::StrSplit(value.text, absl::ByAnyChar(", "), absl::SkipEmpty());
      }},
+    {"zookeeper",
+     [](configuration& to, const given& value) { cluster_of(to).zookeeper = value.text; }},
+    {"cluster", [](configuration& to, const given& value) { cluster_of(to).name = value.text; }},
+    {"zone",
+     [](configuration& to, const given& value) { cluster_of(to).self.zone = value.label(); }},
     {"insecure", [](configuration& to, const given& value) { to.insecure = value.flag(); }},
     {"port_offset",
      [](configuration& to, const given& value) {
@@ -125,12 +144,30 @@ std::size_t available_cores() {
     return static_cast<std::size_t>(CPU_COUNT(&cores));
 }
 
+std::string machine_name() {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
 void add_own_names(configuration& to) {
-    std::array<char, 256> machine{};
-    ::gethostname(machine.data(), machine.size() - 1);
-    to.http_hosts.emplace_back(machine.data());
+    to.http_hosts.push_back(machine_name());
     if (!to.advertise.empty()) {
         to.http_hosts.push_back(to.advertise.substr(0, to.advertise.rfind(':')));
+    }
+}
+
+void complete_cluster(const configuration& chosen, cluster_settings& cluster) {
+    if (cluster.zookeeper.empty() || cluster.name.empty()) {
+        refuse("a node of a cluster needs both --zookeeper HOST:PORT,... and --cluster NAME");
+    }
+    cluster.bind = chosen.bind;
+    cluster.self.port_offset = chosen.port_offset;
+    if (!chosen.advertise.empty()) {
+        cluster.self.host = given{"in a cluster, --advertise", chosen.advertise}.label();
+    } else {
+        const bool everywhere = chosen.bind == "0.0.0.0" || chosen.bind == "::";
+        cluster.self.host = everywhere ? machine_name() : chosen.bind;
     }
 }
 
@@ -179,9 +216,15 @@ configuration configure(const serve_options& options) {
         read_file(options.config, chosen);
     }
     const std::map<std::string, const std::optional<std::string>*> arguments = {
-        {"data", &options.data},           {"bind", &options.bind},
-        {"advertise", &options.advertise}, {"port_offset", &options.port_offset},
-        {"memory", &options.memory},       {"loops", &options.loops}};
+        {"data", &options.data},
+        {"bind", &options.bind},
+        {"advertise", &options.advertise},
+        {"port_offset", &options.port_offset},
+        {"memory", &options.memory},
+        {"loops", &options.loops},
+        {"zookeeper", &options.zookeeper},
+        {"cluster", &options.cluster},
+        {"zone", &options.zone}};
     for (const auto& [name, text] : arguments) {
         if (*text) {
             std::string flag = "--" + name;
@@ -193,6 +236,9 @@ configuration configure(const serve_options& options) {
     add_own_names(chosen);
     if (chosen.data.empty()) {
         refuse("name the data directory with --data DIR");
+    }
+    if (chosen.node.cluster) {
+        complete_cluster(chosen, *chosen.node.cluster);
     }
     return chosen;
 }

@@ -1,2 +1,3 @@
 troupe_library(troupe_test_support .)
-target_link_libraries(troupe_test_support PUBLIC troupe_persistence)
+target_link_libraries(troupe_test_support PUBLIC troupe_persistence troupe_client)
+target_compile_definitions(troupe_test_support PRIVATE TROUPE_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

@@ -2,49 +2,26 @@
 // uses it depends on the target `troupe`.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "tests/support/process.hpp"
-#include "tests/support/temporary_directory.hpp"
+#include "tests/support/daemon.hpp"
 
 namespace troupe {
 
-class server {
+class server final : public test_daemon {
 public:
     /// `settings` are the lines of its configuration file. Returns once it is ready.
-    explicit server(const std::string& settings = {});
+    explicit server(const std::string& settings = {}, test_host host = {});
 
-    /// Again, on the same directory and ports.
-    void start();
-
-    /// Sends the signal and waits for the end.
-    command_result stop(int signal);
-
-    /// Where it serves what is usually at `usual`.
-    std::uint16_t port(std::uint16_t usual) const {
-        return static_cast<std::uint16_t>(usual + port_offset_);
-    }
+    /// For its next start.
+    void configure(const std::string& settings);
 
     /// Of the native port.
     std::string address() const;
 
-    std::string data() const {
-        return directory_.path() + "/data";
-    }
-
-    pid_t id() const {
-        return running_->id();
-    }
-
 private:
-    bool try_start();
-
-    temporary_directory directory_;
-    int port_offset_ = 0;
-    std::optional<process> running_;
+    std::vector<std::string> command() const override;
 };
 
 } // namespace troupe

@@ -1,0 +1,1 @@
+troupe_test(troupe_peer troupe_peer_wire troupe_test_support)
