@@ -1,47 +1,46 @@
-// Holds the catalog twice: as it is stored, and as clients see it. A table's change is stored
-// first, and shown once its regions serve.
+// Holds the catalog, and is the only part of the coordinator that stores or publishes it.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <set>
-#include <unordered_map>
 #include <vector>
 
+#include "actors/coordinator/catalog_draft.hpp"
 #include "actors/coordinator/catalog_store.hpp"
+#include "actors/coordinator/cluster_access.hpp"
 #include "actors/coordinator/job.hpp"
-#include "actors/coordinator/region_host.hpp"
 
 namespace troupe {
 
-/// Gets the newest catalog. If it throws `error`, it must not have changed it.
-using catalog_edit = std::function<void(catalog&)>;
-
-struct region_place {
-    table_entry_ptr table;
-    std::size_t index = 0;
-
-    const region_descriptor& region() const {
-        return table->regions[index];
-    }
-};
+/// Runs again if the stored catalog turns out to have changed. If it throws `error`, it must not
+/// have changed the draft.
+using catalog_edit = std::function<void(catalog_draft&)>;
 
 class catalog_keeper {
 public:
-    catalog_keeper(scheduler& jobs, region_host& host, catalog_store& store, stored_catalog loaded,
-                   std::function<void(const error&)> on_halt);
+    catalog_keeper(scheduler& jobs, cluster_access& cluster, catalog_store& store,
+                   catalog_ptr stored, std::function<void(const error&)> on_halt);
 
-    /// Valid until the job next waits.
-    const catalog& stored() const {
-        return *stored_;
+    /// A reference to its contents is valid until the job next waits.
+    const catalog_ptr& current() const {
+        return current_;
     }
 
-    const catalog_ptr& published() const {
-        return published_;
+    bool is_single_node() const {
+        return current_->nodes.empty();
     }
 
-    /// Among the stored tables. Null if there is none.
-    const region_place* find(region_id region) const;
+    const census& regions() const {
+        return regions_;
+    }
+
+    void measure(const region_load& load) {
+        regions_.measure(load);
+    }
+
+    /// Gets what `census::update` gives: at once, and then for each new catalog.
+    void watch(std::function<void(const std::vector<region_id>&)> watcher);
 
     template <class Id>
     Id new_id() {
@@ -49,23 +48,31 @@ public:
     }
 
     /// Durable when it ends. Edits that wait together share one write. If it throws, the edit is
-    /// not stored, unless the keeper has halted.
+    /// not stored, unless the error says that the outcome is unknown.
+    job<> store(catalog_edit edit);
+
+    /// Waits for the nodes to have taken up the current catalog.
+    job<> taken_up();
+
+    /// `store`, and then `taken_up`.
     job<> commit(catalog_edit edit);
 
-    /// Whether a write had an unknown outcome. Nothing may then be undone or discarded.
-    bool halted() const {
-        return halt_.has_value();
+    /// Has the next write unlist the change, and each after it until one succeeds.
+    void abandon(change_id change);
+
+    bool has_abandoned_changes() const {
+        return !abandoned_.empty();
     }
 
-    void check_not_halted() const;
+    void learn(catalog_ptr stored);
 
-    /// While a table is withheld, `publish` goes on showing it as it was.
-    void withhold(const table_name& table);
-    void release(const table_name& table);
+    /// False once it has halted or been deposed.
+    bool is_in_office() const {
+        return !ended_;
+    }
 
-    /// At most once for each edit committed, so that no version is shown that a restart could
-    /// reuse.
-    void publish();
+    /// Throws `error` if no change should be planned: `current` may not be what is stored.
+    void check_is_current() const;
 
 private:
     struct waiting_edit {
@@ -74,22 +81,40 @@ private:
     };
 
     job<> write_waiting_edits();
-    job<std::optional<error>> write(catalog_ptr next);
+    catalog_draft apply(std::vector<waiting_edit>& batch);
+
+    /// These give false if the stored catalog was another, and the edits must be applied anew.
+    job<bool> write(const catalog_draft& draft, std::vector<waiting_edit>& batch);
+    job<bool> write_to_cluster(catalog_ptr next, std::vector<waiting_edit>& batch);
+
+    job<> write_to_file(catalog_ptr next);
+    job<std::optional<error>> compare_and_set(catalog_ptr next);
+    job<std::optional<error>> reload();
     void adopt(catalog_ptr next);
+    void note_taken_up(std::uint64_t version);
 
     scheduler& jobs_;
-    region_host& host_;
+    cluster_access& cluster_;
     catalog_store& store_;
     std::function<void(const error&)> on_halt_;
+    std::function<void(const std::vector<region_id>&)> watcher_;
 
-    catalog_ptr stored_ = std::make_shared<catalog>();
-    catalog_ptr published_;
+    catalog_ptr stored_;
+    catalog_ptr current_; ///< On a single node it alone lists the changes.
+    catalog_ptr learned_; ///< Waits for the write under way.
+    epoch own_epoch_;
     std::uint64_t next_id_;
-    std::unordered_map<region_id, region_place> places_;
-    std::set<table_name> withheld_;
+    census regions_;
+    std::set<change_id> abandoned_;
+
     std::vector<waiting_edit> waiting_;
     bool writing_ = false;
-    std::optional<error> halt_;
+    std::optional<error> doubt_; ///< While a write has long had an unknown outcome.
+    std::optional<error> ended_;
+
+    std::uint64_t taken_up_;
+    std::multimap<std::uint64_t, callback<done>> awaiting_nodes_;
+    std::shared_ptr<catalog_keeper*> self_ = std::make_shared<catalog_keeper*>(this);
 };
 
 } // namespace troupe

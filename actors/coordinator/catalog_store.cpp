@@ -1,7 +1,6 @@
 #include "actors/coordinator/catalog_store.hpp"
 
-#include <algorithm>
-#include <random>
+#include <mutex>
 
 #include <fmt/core.h>
 
@@ -18,47 +17,30 @@ constexpr std::string_view magic = "TROUPCAT";
 constexpr std::uint64_t format_version = 1;
 constexpr std::size_t word = sizeof(std::uint64_t);
 
-std::string random_uuid() {
-    std::random_device random;
-    return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:04x}{:08x}", random(), random() & 0xffff,
-                       random() & 0xfff, (random() & 0x3fff) | 0x8000, random() & 0xffff, random());
-}
-
-stored_catalog new_cluster() {
-    auto contents = std::make_shared<catalog>();
-    contents->cluster_id = random_uuid();
-    contents->version = 1;
-    contents->namespaces = {{"default", {}}, {"hbase", {}}};
-    for (std::uint8_t which = 0; which <= raw(cluster_switch::snapshot_cleanup); ++which) {
-        contents->switches[cluster_switch{which}] = true;
-    }
-    return {.catalog = std::move(contents)};
-}
-
 /// The magic, the format's version, the id limit, the encoded catalog, and a checksum of all that.
 class catalog_file final : public catalog_store {
 public:
     explicit catalog_file(file_system& files) : files_(files) {}
 
-    stored_catalog load() override {
+    catalog_ptr load() override {
+        const std::lock_guard guard(mutex_);
         if (!catalog_file_exists(files_)) {
-            stored_catalog first = new_cluster();
-            write(first);
-            return first;
+            return nullptr;
         }
-        stored_catalog stored = parse(read_file(files_, file_name));
+        catalog_ptr stored = parse(read_file(files_, file_name));
         // A process that was killed may have left its last rename unsynced.
         files_.sync_directory(".");
-        version_ = stored.catalog->version;
+        version_ = stored->version;
         return stored;
     }
 
-    void compare_and_set(std::uint64_t expected_version, const stored_catalog& next) override {
-        if (expected_version != version_) {
+    void compare_and_set(const catalog_ptr& before, const catalog_ptr& next) override {
+        const std::lock_guard guard(mutex_);
+        if ((before ? before->version : 0) != version_) {
             throw error(error_code::busy,
                         fmt::format("{} has changed meanwhile; try again", path()));
         }
-        write(next);
+        write(*next);
     }
 
 private:
@@ -66,17 +48,17 @@ private:
         return files_.path_of(file_name);
     }
 
-    void write(const stored_catalog& next) {
+    void write(const catalog& next) {
         std::string bytes(magic);
         append_fixed(bytes, format_version);
         append_fixed(bytes, next.id_limit);
-        bytes += encode(*next.catalog);
+        bytes += encode(next);
         append_fixed(bytes, checksum(bytes, 0));
         replace_file(files_, file_name, bytes);
-        version_ = next.catalog->version;
+        version_ = next.version;
     }
 
-    stored_catalog parse(std::string_view bytes) const {
+    catalog_ptr parse(std::string_view bytes) const {
         if (bytes.size() < magic.size() + 3 * word || !bytes.starts_with(magic)) {
             throw_damaged(path(), "it does not start as a catalog does");
         }
@@ -94,13 +76,16 @@ private:
         }
         const auto id_limit = troupe::load<std::uint64_t>(in.take(word).data());
         try {
-            return {std::make_shared<catalog>(decode_catalog(in.rest())), id_limit};
+            auto contents = std::make_shared<catalog>(decode_catalog(in.rest()));
+            contents->id_limit = id_limit;
+            return contents;
         } catch (const error& fault) {
             throw_damaged(path(), fault.what());
         }
     }
 
     file_system& files_;
+    std::mutex mutex_;
     std::uint64_t version_ = 0;
 };
 
@@ -112,23 +97,6 @@ std::unique_ptr<catalog_store> make_catalog_file(file_system& files) {
 
 bool catalog_file_exists(file_system& files) {
     return files.exists(file_name);
-}
-
-std::vector<region_id> named_regions(const catalog& contents) {
-    std::vector<region_id> named;
-    const auto add = [&](const table_entry& table) {
-        for (const region_descriptor& region : table.regions) {
-            named.push_back(region.id);
-        }
-    };
-    for (const auto& [name, table] : contents.tables) {
-        add(*table);
-    }
-    for (const auto& [name, snapshot] : contents.snapshots) {
-        add(*snapshot.table);
-    }
-    std::ranges::sort(named);
-    return named;
 }
 
 } // namespace troupe

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "actors/coordinator/replies.hpp"
-
 namespace troupe {
 namespace {
 
@@ -14,30 +12,26 @@ job<> warn_on_failure(coordination& shared, std::string purpose, job<> work) {
         co_await shared.as_change(std::move(work));
     } catch (const error& failure) {
         if (!shared.stopping) {
-            shared.warn(fmt::format("could not {}: {}", purpose, failure.what()));
+            shared.cluster.warn(fmt::format("could not {}: {}", purpose, failure.what()));
         }
     }
 }
 
 } // namespace
 
-coordination::coordination(coordinator_surroundings surroundings, stored_catalog loaded,
+coordination::coordination(cluster_access& access, catalog_store& store, catalog_ptr stored,
                            coordinator_settings chosen)
-    : coordinator_surroundings(std::move(surroundings)), settings(std::move(chosen)),
-      keeper(jobs, host, store, std::move(loaded), settings.on_halt) {
-    for (const auto& [name, table] : keeper.stored().tables) {
+    : cluster(access), settings(std::move(chosen)),
+      keeper(jobs, cluster, store, std::move(stored), settings.on_halt) {
+    for (const auto& [name, table] : contents().tables) {
         for (const region_descriptor& region : table->regions) {
             last_region_stamp = std::max(last_region_stamp, region.created);
         }
     }
 }
 
-coordination::~coordination() {
-    jobs.abandon();
-}
-
 void coordination::check_running() const {
-    keeper.check_not_halted();
+    keeper.check_is_current();
     if (stopping) {
         throw error(error_code::unavailable, "the node is stopping; try again once it is back");
     }
@@ -59,9 +53,14 @@ job<turn> coordination::take_snapshot_name(std::string snapshot) {
     co_return taken;
 }
 
+job<> coordination::commit(catalog_edit edit) {
+    check_running();
+    co_await keeper.commit(std::move(edit));
+}
+
 region_place coordination::place_of(region_id region) const {
-    const region_place* place = keeper.find(region);
-    if (place == nullptr) {
+    const std::optional<region_place> place = keeper.regions().find(region);
+    if (!place || !place->snapshot.empty()) {
         throw error(error_code::region_not_found,
                     fmt::format("region {} does not exist; it may have been split or merged, so "
                                 "list the table's regions again",
@@ -71,7 +70,7 @@ region_place coordination::place_of(region_id region) const {
 }
 
 stamp coordination::new_region_stamp() {
-    last_region_stamp = std::max(now(), successor(last_region_stamp));
+    last_region_stamp = std::max(cluster.wall_clock(), successor(last_region_stamp));
     return last_region_stamp;
 }
 
@@ -79,19 +78,40 @@ region_descriptor coordination::new_region(key_range range, stamp created) {
     return {.id = keeper.new_id<region_id>(), .range = std::move(range), .created = created};
 }
 
-job<> coordination::discard(std::vector<region_id> regions) {
-    if (regions.empty()) {
-        co_return;
+region_descriptor coordination::new_region_like(const region_descriptor& former, stamp created) {
+    region_descriptor region = new_region(former.range, created);
+    region.chosen_start = former.chosen_start;
+    return region;
+}
+
+void coordination::start_move(region_id region, region_move move) {
+    end_move(region,
+             error(error_code::busy,
+                   fmt::format("a later move of region {} took this one's place", raw(region))));
+    move.started = now();
+    move.number = ++moves_started;
+    moves[region] = std::move(move);
+    to_examine.insert(region);
+    wake_caretaker();
+}
+
+void coordination::end_all_moves(const error& cause) {
+    while (!moves.empty()) {
+        end_move(moves.begin()->first, cause);
     }
-    for (const region_id region : regions) {
-        reported_sizes.erase(region);
+}
+
+void coordination::end_move(region_id region, const result<done>& outcome) {
+    const auto ended = moves.extract(region);
+    if (!ended) {
+        return;
     }
-    replies<> discarded(jobs);
-    host.discard(std::move(regions), discarded.expect());
-    const std::optional<error> failure = co_await discarded.settled();
-    if (failure) {
-        warn(fmt::format("unused regions keep their space until the next start: {}",
-                         failure->what()));
+    to_examine.insert(region);
+    if (outcome.ok()) {
+        cluster.inform(ended.mapped().event);
+    }
+    if (ended.mapped().reply) {
+        ended.mapped().reply(outcome);
     }
 }
 
@@ -144,13 +164,15 @@ std::vector<region_id> ids_of(const std::vector<region_descriptor>& regions) {
     return ids;
 }
 
-std::vector<region_descriptor> serving_regions(const table_entry* table) {
-    std::vector<region_descriptor> serving;
-    if (table != nullptr && table->enabled) {
-        std::ranges::copy_if(table->regions, std::back_inserter(serving),
-                             &region_descriptor::assigned);
-    }
-    return serving;
+std::string region_name(const region_place& place) {
+    return place.snapshot.empty() ? fmt::format("region {} of table {}", raw(place.region().id),
+                                                quote(place.table->schema->name.text()))
+                                  : fmt::format("region {} of snapshot {}", raw(place.region().id),
+                                                quote(place.snapshot));
+}
+
+std::string regions_counted(std::size_t count) {
+    return fmt::format("{} region{}", count, count == 1 ? "" : "s");
 }
 
 } // namespace troupe

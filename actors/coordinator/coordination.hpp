@@ -2,20 +2,41 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
-#include <unordered_map>
 #include <vector>
 
 #include "actors/coordinator/catalog_keeper.hpp"
-#include "actors/coordinator/coordinator.hpp"
+#include "actors/coordinator/coordinator_settings.hpp"
+#include "actors/coordinator/roster.hpp"
 #include "actors/coordinator/turns.hpp"
 
 namespace troupe {
 
-struct coordination : coordinator_surroundings {
-    coordination(coordinator_surroundings surroundings, stored_catalog loaded,
+/// Its steps are: list the new copies, wait until they are in sync, hand over, unlist the old.
+struct region_move {
+    std::optional<node_id> leader; ///< Gets a copy too, if it has none.
+    std::vector<node_id> arriving;
+    std::vector<node_id> departing;
+    epoch epoch_to_end{}; ///< Takes a hand-over even if `leader` leads already.
+    std::string event;    ///< For the log, once it is done.
+    steady_time started;
+    std::uint64_t number = 0; ///< Tells it from a later move of the region.
+    callback<done> reply;
+};
+
+struct coordination {
+    coordination(cluster_access& access, catalog_store& store, catalog_ptr stored,
                  coordinator_settings chosen);
-    ~coordination();
+
+    /// Valid until the job next waits.
+    const catalog& contents() const {
+        return *keeper.current();
+    }
+
+    steady_time now() const {
+        return cluster.steady_clock();
+    }
 
     /// The right to change the table. Throws `error` if the coordinator takes no more changes.
     job<turn> take_table(table_name table);
@@ -23,7 +44,10 @@ struct coordination : coordinator_surroundings {
     /// Taken before a table's turn, never after.
     job<turn> take_snapshot_name(std::string snapshot);
 
-    /// Throws `error` (region_not_found).
+    /// As the keeper's, but refused once the coordinator is stopping.
+    job<> commit(catalog_edit edit);
+
+    /// Among the tables' regions. Throws `error` (region_not_found).
     region_place place_of(region_id region) const;
 
     /// Later than every stamp given before, so that no two regions get the same HBase name.
@@ -31,8 +55,13 @@ struct coordination : coordinator_surroundings {
 
     region_descriptor new_region(key_range range, stamp created);
 
-    /// A failure is only warned of, since the next start-up discards them too.
-    job<> discard(std::vector<region_id> regions);
+    /// For the same keys.
+    region_descriptor new_region_like(const region_descriptor& former, stamp created);
+
+    /// Takes the place of any move of the region that is under way.
+    void start_move(region_id region, region_move move);
+    void end_move(region_id region, const result<done>& outcome);
+    void end_all_moves(const error& cause);
 
     /// Runs work that `stop` waits for.
     job<> as_change(job<> work);
@@ -42,16 +71,21 @@ struct coordination : coordinator_surroundings {
 
     void check_running() const;
 
+    cluster_access& cluster;
     coordinator_settings settings;
     scheduler jobs;
     catalog_keeper keeper;
+    roster nodes{cluster};
     turns tables{jobs};
     turns snapshots{jobs};
-    turns locations{jobs}; ///< Taken while a table's regions are in transition.
     stamp last_region_stamp{};
 
-    std::unordered_map<region_id, std::uint64_t> reported_sizes;
-    std::map<table_name, std::set<region_id>> due_splits;
+    std::function<void()> wake_caretaker;
+    std::set<region_id> to_examine; ///< By the caretaker, in its next round.
+    std::set<region_id> held;       ///< For a change, or about to be.
+    std::map<region_id, region_move> moves;
+    std::uint64_t moves_started = 0;
+    std::map<region_id, steady_time> resting; ///< The balancer leaves them alone until then.
 
     bool stopping = false;
     std::size_t changes_under_way = 0;
@@ -67,7 +101,10 @@ bool is_system_view(const table_name& table);
 
 std::vector<region_id> ids_of(const std::vector<region_descriptor>& regions);
 
-/// Those that should be open. None if the table is null.
-std::vector<region_descriptor> serving_regions(const table_entry* table);
+/// For messages: "region 7 of table 't'".
+std::string region_name(const region_place& place);
+
+/// For messages: "1 region" or "2 regions".
+std::string regions_counted(std::size_t count);
 
 } // namespace troupe

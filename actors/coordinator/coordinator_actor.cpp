@@ -1,20 +1,9 @@
 #include "actors/coordinator/coordinator_actor.hpp"
 
-#include <spdlog/spdlog.h>
-
-#include "actors/coordinator/coordinator.hpp"
 #include "actors/runtime/loop_actor.hpp"
-#include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
 namespace {
-
-constexpr std::chrono::minutes snapshot_cleanup_period{30};
-
-struct start_message {
-    TROUPE_LOCAL_MESSAGE;
-    callback<done> reply;
-};
 
 struct admin_message {
     TROUPE_LOCAL_MESSAGE;
@@ -22,13 +11,18 @@ struct admin_message {
     callback<admin_reply> reply;
 };
 
-struct size_message {
+struct report_message {
     TROUPE_LOCAL_MESSAGE;
-    region_id region{};
-    std::uint64_t stored_bytes = 0;
+    node_id from{};
+    node_report report;
 };
 
-struct cleanup_message {
+struct catalog_message {
+    TROUPE_LOCAL_MESSAGE;
+    catalog_ptr catalog;
+};
+
+struct review_message {
     TROUPE_LOCAL_MESSAGE;
 };
 
@@ -39,25 +33,19 @@ struct stop_message {
 
 class coordinating_actor final : public loop_actor<> {
 public:
-    coordinating_actor(caf::actor_config& config, std::shared_ptr<coordinator> core)
+    coordinating_actor(caf::actor_config& config, std::shared_ptr<coordinator_port> core)
         : loop_actor(config), core_(std::move(core)) {}
 
     caf::behavior make_behavior() override {
         return {
-            [this](start_message& message) {
-                core_->start(std::move(message.reply));
-                schedule_cleanup();
-            },
             [this](admin_message& message) {
                 core_->administer(std::move(message.request), std::move(message.reply));
             },
-            [this](const size_message& message) {
-                core_->report_size(message.region, message.stored_bytes);
+            [this](report_message& message) {
+                core_->report(message.from, std::move(message.report));
             },
-            [this](const cleanup_message&) {
-                core_->drop_expired_snapshots();
-                schedule_cleanup();
-            },
+            [this](catalog_message& message) { core_->learn(std::move(message.catalog)); },
+            [this](const review_message&) { core_->review(); },
             [this](stop_message& message) { core_->stop(std::move(message.reply)); },
         };
     }
@@ -67,46 +55,49 @@ public:
     }
 
 private:
-    void schedule_cleanup() {
-        loop().after(snapshot_cleanup_period,
-                     [self = caf::actor_cast<caf::actor>(this)] { tell(self, cleanup_message{}); });
+    std::shared_ptr<coordinator_port> core_;
+};
+
+class coordinator_handle final : public coordinator_port {
+public:
+    explicit coordinator_handle(caf::actor actor) : actor_(std::move(actor)) {}
+    coordinator_handle(const coordinator_handle&) = delete;
+    coordinator_handle& operator=(const coordinator_handle&) = delete;
+
+    ~coordinator_handle() override {
+        end_actor(actor_);
     }
 
-    std::shared_ptr<coordinator> core_;
+    void administer(admin_request request, callback<admin_reply> reply) override {
+        tell(actor_, admin_message{std::move(request), std::move(reply)});
+    }
+
+    void report(node_id from, node_report report) override {
+        tell(actor_, report_message{from, std::move(report)});
+    }
+
+    void learn(catalog_ptr catalog) override {
+        tell(actor_, catalog_message{std::move(catalog)});
+    }
+
+    void review() override {
+        tell(actor_, review_message{});
+    }
+
+    void stop(callback<done> reply) override {
+        tell(actor_, stop_message{std::move(reply)});
+    }
+
+private:
+    caf::actor actor_;
 };
 
 } // namespace
 
-struct coordinator_actor::state {
-    caf::actor handle;
-};
-
-coordinator_actor::coordinator_actor(runtime& actors, region_host& host, catalog_store& store,
-                                     stored_catalog loaded, coordinator_settings settings)
-    : state_(std::make_unique<state>()) {
-    const auto warn = [](const std::string& warning) { spdlog::warn(warning); };
-    state_->handle = spawn_on<coordinating_actor>(
-        actors, actors.loop(0),
-        std::make_shared<coordinator>(coordinator_surroundings{host, store, wall_clock, warn},
-                                      std::move(loaded), std::move(settings)));
-}
-
-coordinator_actor::~coordinator_actor() = default;
-
-void coordinator_actor::start(callback<done> reply) {
-    tell(state_->handle, start_message{std::move(reply)});
-}
-
-void coordinator_actor::administer(admin_request request, callback<admin_reply> reply) {
-    tell(state_->handle, admin_message{std::move(request), std::move(reply)});
-}
-
-void coordinator_actor::report_size(region_id region, std::uint64_t stored_bytes) {
-    tell(state_->handle, size_message{region, stored_bytes});
-}
-
-void coordinator_actor::stop(callback<done> reply) {
-    tell(state_->handle, stop_message{std::move(reply)});
+std::unique_ptr<coordinator_port> spawn_coordinator(runtime& actors,
+                                                    std::unique_ptr<coordinator_port> core) {
+    return std::make_unique<coordinator_handle>(spawn_on<coordinating_actor>(
+        actors, actors.loop(0), std::shared_ptr<coordinator_port>(std::move(core))));
 }
 
 } // namespace troupe

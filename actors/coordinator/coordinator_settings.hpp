@@ -10,10 +10,11 @@ namespace troupe {
 
 struct coordinator_settings {
     /// A region splits once it stores more, unless its table sets MAX_FILESIZE.
-    std::uint64_t max_region_size = std::uint64_t{256} << 20;
+    std::uint64_t max_region_size;
 
-    /// Called if the catalog could not be written and it is unknown which version is stored. The
-    /// coordinator then changes nothing more, and the node should stop: a restart settles it.
+    /// Called if a single node's catalog could not be written and it is unknown which version is
+    /// stored. The coordinator then changes nothing more, and the node should stop: a restart
+    /// settles it.
     std::function<void(const error&)> on_halt = [](const error&) {};
 };
 

@@ -1,5 +1,5 @@
 // Coroutines, so that a change of many steps reads from top to bottom. There is no thread here:
-// jobs move only within the call that brings an event, such as a request or a host's reply.
+// jobs move only within the call that brings an event, such as a request or a node's reply.
 //
 // GCC 12 destroys lambda and aggregate temporaries twice within a `co_await` expression, so such
 // arguments are given a name first.

@@ -63,12 +63,6 @@ usage usage_of(const catalog& contents, const std::string& name) {
     return used;
 }
 
-job<> commit_and_publish(coordination& shared, catalog_edit edit) {
-    shared.check_running();
-    co_await shared.keeper.commit(std::move(edit));
-    shared.keeper.publish();
-}
-
 } // namespace
 
 void check_name_is_free(const catalog& contents, const table_name& table) {
@@ -104,39 +98,46 @@ void check_namespace_admits(const catalog& contents, const table_entry& table) {
     check(max_regions, used.regions - regions_before + table.regions.size());
 }
 
+void put_table(catalog_draft& draft, table_entry table) {
+    check_namespace_admits(draft.view(), table);
+    const table_name name = table.schema->name;
+    draft.edit().tables[name] = std::make_shared<table_entry>(std::move(table));
+}
+
 job<> serve(coordination& shared, const admin::create_namespace& request) {
-    return commit_and_publish(shared, [&](catalog& contents) {
+    return shared.commit([&](catalog_draft& draft) {
         check_namespace_name(request.name);
         check_properties(request.properties);
-        if (!contents.namespaces.emplace(request.name, request.properties).second) {
+        if (draft.view().namespaces.contains(request.name)) {
             throw error(error_code::namespace_exists,
                         fmt::format("namespace {} already exists", quote(request.name)));
         }
+        draft.edit().namespaces.emplace(request.name, request.properties);
     });
 }
 
 job<> serve(coordination& shared, const admin::alter_namespace& request) {
-    return commit_and_publish(shared, [&](catalog& contents) {
-        properties_of(contents, request.name);
+    return shared.commit([&](catalog_draft& draft) {
+        properties_of(draft.view(), request.name);
         check_properties(request.properties);
-        contents.namespaces[request.name] = request.properties;
+        draft.edit().namespaces[request.name] = request.properties;
     });
 }
 
 job<> serve(coordination& shared, const admin::drop_namespace& request) {
-    return commit_and_publish(shared, [&](catalog& contents) {
-        properties_of(contents, request.name);
+    return shared.commit([&](catalog_draft& draft) {
+        properties_of(draft.view(), request.name);
         if (request.name == "default" || request.name == "hbase") {
             throw error(
                 error_code::constraint_violated,
                 fmt::format("namespace {} is reserved and cannot be dropped", quote(request.name)));
         }
-        if (const std::uint64_t tables = usage_of(contents, request.name).tables; tables > 0) {
+        if (const std::uint64_t tables = usage_of(draft.view(), request.name).tables; tables > 0) {
             throw error(error_code::constraint_violated,
                         fmt::format("namespace {} still has {} table(s); drop them first",
                                     quote(request.name), tables));
         }
-        contents.namespaces.erase(request.name);
+        draft.edit().namespaces.erase(request.name);
     });
 }
 

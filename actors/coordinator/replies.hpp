@@ -2,7 +2,7 @@
 //
 //     replies<> flushed(jobs);
 //     for (const region_id region : regions) {
-//         host.flush(region, flushed.expect());
+//         flush(region, flushed.expect());
 //     }
 //     co_await flushed.all();
 #pragma once
@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "actors/coordinator/cluster_access.hpp"
 #include "actors/coordinator/job.hpp"
 #include "protocol/model/error.hpp"
 
@@ -31,9 +32,17 @@ public:
         ++state_->missing;
         state_->results.emplace_back();
         return [shared = state_, index = state_->results.size() - 1](result<Value> reply) {
-            shared->results[index] = std::move(reply);
-            if (--shared->missing == 0 && shared->waiting) {
-                shared->jobs.wake(std::exchange(shared->waiting, nullptr));
+            shared->take(index, std::move(reply));
+        };
+    }
+
+    /// Calling the result makes `failure` the reply of all that are still missing.
+    callback<done> give_up(const error& failure) {
+        return [weak = std::weak_ptr(state_), failure](const result<done>& /*elapsed*/) {
+            const std::shared_ptr<state> shared = weak.lock();
+            const std::size_t expected = shared ? shared->results.size() : 0;
+            for (std::size_t index = 0; index < expected; ++index) {
+                shared->take(index, failure);
             }
         };
     }
@@ -41,9 +50,9 @@ public:
     /// Waits for every reply, and gives the first error among them.
     job<std::optional<error>> settled() {
         co_await arrival(*state_);
-        for (const result<Value>& reply : state_->results) {
-            if (!reply.ok()) {
-                co_return reply.error();
+        for (const std::optional<result<Value>>& reply : state_->results) {
+            if (!reply->ok()) {
+                co_return reply->error();
             }
         }
         co_return std::nullopt;
@@ -59,15 +68,25 @@ public:
 
     /// In the order expected.
     result<Value>& operator[](std::size_t index) {
-        return state_->results[index];
+        return *state_->results[index];
     }
 
 private:
     struct state {
         explicit state(scheduler& owner) : jobs(owner) {}
 
+        void take(std::size_t index, result<Value> reply) {
+            if (results[index]) {
+                return;
+            }
+            results[index] = std::move(reply);
+            if (--missing == 0 && waiting) {
+                jobs.wake(std::exchange(waiting, nullptr));
+            }
+        }
+
         scheduler& jobs;
-        std::vector<result<Value>> results;
+        std::vector<std::optional<result<Value>>> results;
         std::size_t missing = 0;
         std::coroutine_handle<> waiting;
     };
@@ -92,5 +111,11 @@ private:
 
     std::shared_ptr<state> state_;
 };
+
+inline job<> pause(scheduler& jobs, cluster_access& cluster, std::chrono::milliseconds delay) {
+    replies<> elapsed(jobs);
+    cluster.after(delay, elapsed.expect());
+    co_await elapsed.all();
+}
 
 } // namespace troupe

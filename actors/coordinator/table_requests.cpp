@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "actors/coordinator/namespace_rules.hpp"
+#include "actors/coordinator/node_calls.hpp"
+#include "actors/coordinator/placer.hpp"
 #include "actors/coordinator/requests.hpp"
-#include "actors/coordinator/table_change.hpp"
 #include "protocol/model/request.hpp"
 
 namespace troupe {
@@ -11,18 +13,23 @@ namespace {
 
 constexpr std::size_t max_split_keys = 100'000;
 
-/// Runs `edit` on a copy of the table's entry, in its turn, and carries out the result.
-job<> change_entry(coordination& shared, table_name name, std::function<void(table_entry&)> edit) {
+using entry_edit = std::function<void(table_entry&, const catalog&)>;
+
+/// Runs `edit` on a copy of the table's entry, in its turn, and commits the result.
+job<> change_entry(coordination& shared, table_name name, entry_edit edit) {
     const turn held = co_await shared.take_table(name);
-    table_change change{name, *shared.keeper.stored().table(name)};
-    edit(*change.next);
-    co_await carry_out(shared, change);
+    const catalog_edit edit_table = [&](catalog_draft& draft) {
+        table_entry table = *draft.view().table(name);
+        edit(table, draft.view());
+        put_table(draft, std::move(table));
+    };
+    co_await shared.commit(edit_table);
 }
 
 /// A family keeps its id, and so its data, for as long as the schema has its name.
 job<> change_schema(coordination& shared, table_name name,
                     std::function<void(table_schema&)> edit) {
-    const std::function<void(table_entry&)> edit_entry = [&](table_entry& table) {
+    const entry_edit edit_entry = [&](table_entry& table, const catalog& /*contents*/) {
         table_schema schema = *table.schema;
         edit(schema);
         resolve(schema);
@@ -34,7 +41,6 @@ job<> change_schema(coordination& shared, table_name name,
         table.schema = std::make_shared<table_schema>(std::move(schema));
     };
     co_await change_entry(shared, std::move(name), edit_entry);
-    reconsider_splits(shared);
 }
 
 [[noreturn]] void refuse_family(const table_schema& schema, std::string_view family,
@@ -72,6 +78,7 @@ std::vector<region_descriptor> regions_between(coordination& shared,
     split_keys.emplace_back();
     for (std::string& end : split_keys) {
         regions.push_back(shared.new_region({std::move(start), end}, created));
+        regions.back().chosen_start = regions.size() > 1;
         start = std::move(end);
     }
     return regions;
@@ -98,17 +105,20 @@ job<> serve(coordination& shared, const admin::create_table& request) {
                     fmt::format("table {} already exists", quote(schema.name.text())));
     }
     const turn held = co_await shared.take_table(request.schema.name);
-    check_name_is_free(shared.keeper.stored(), schema.name);
+    check_name_is_free(shared.contents(), schema.name);
 
     schema.id = shared.keeper.new_id<table_id>();
     for (family_schema& family : schema.families) {
         family.id = shared.keeper.new_id<family_id>();
     }
-    const table_change change{
-        request.schema.name,
-        table_entry{.schema = std::make_shared<table_schema>(std::move(schema)),
-                    .regions = regions_between(shared, request.split_keys)}};
-    co_await carry_out(shared, change);
+    const table_entry unplaced{.schema = std::make_shared<table_schema>(std::move(schema)),
+                               .regions = regions_between(shared, request.split_keys)};
+    const catalog_edit edit = [&](catalog_draft& draft) {
+        table_entry table = unplaced;
+        place_empty_regions(shared, draft.view(), *table.schema, table.regions);
+        put_table(draft, std::move(table));
+    };
+    co_await shared.commit(edit);
 }
 
 job<> serve(coordination& shared, const admin::alter_table& request) {
@@ -141,31 +151,37 @@ job<> serve(coordination& shared, const admin::drop_family& request) {
 }
 
 job<> serve(coordination& shared, const admin::enable_table& request) {
-    return change_entry(shared, request.table, [&](table_entry& table) {
-        if (table.enabled) {
-            throw error(error_code::table_not_disabled,
-                        fmt::format("table {} is already enabled", quote(request.table.text())));
-        }
-        table.enabled = true;
-        for (region_descriptor& region : table.regions) {
-            region.epoch = successor(region.epoch);
-            region.assigned = true;
-        }
-    });
+    return change_entry(shared, request.table,
+                        [&](table_entry& table, const catalog& /*contents*/) {
+                            if (table.enabled) {
+                                throw error(error_code::table_not_disabled,
+                                            fmt::format("table {} is already enabled",
+                                                        quote(request.table.text())));
+                            }
+                            table.enabled = true;
+                            for (region_descriptor& region : table.regions) {
+                                region.epoch = successor(region.epoch);
+                                region.assigned = true;
+                            }
+                        });
 }
 
 job<> serve(coordination& shared, const admin::disable_table& request) {
-    return change_entry(shared, request.table, [&](table_entry& table) {
+    std::vector<region_id> regions;
+    const entry_edit disable = [&](table_entry& table, const catalog& /*contents*/) {
         if (!table.enabled) {
             throw error(error_code::table_disabled,
                         fmt::format("table {} is already disabled", quote(request.table.text())));
         }
         table.enabled = false;
-    });
+        regions = ids_of(table.regions);
+    };
+    co_await change_entry(shared, request.table, disable);
+    co_await flush_copies(shared, regions);
 }
 
 job<> serve(coordination& shared, const admin::truncate_table& request) {
-    return change_entry(shared, request.table, [&](table_entry& table) {
+    return change_entry(shared, request.table, [&](table_entry& table, const catalog& contents) {
         check_disabled(table, "truncate it");
         table.enabled = true;
         if (!request.keep_splits) {
@@ -173,16 +189,19 @@ job<> serve(coordination& shared, const admin::truncate_table& request) {
         }
         const stamp created = shared.new_region_stamp();
         for (region_descriptor& region : table.regions) {
-            region = shared.new_region(region.range, created);
+            region = shared.new_region_like(region, created);
         }
+        place_empty_regions(shared, contents, *table.schema, table.regions);
     });
 }
 
 job<> serve(coordination& shared, const admin::drop_table& request) {
     const turn held = co_await shared.take_table(request.table);
-    check_disabled(*shared.keeper.stored().table(request.table), "drop it");
-    const table_change change{request.table, std::nullopt};
-    co_await carry_out(shared, change);
+    check_disabled(*shared.contents().table(request.table), "drop it");
+    const catalog_edit edit = [&](catalog_draft& draft) {
+        draft.edit().tables.erase(request.table);
+    };
+    co_await shared.commit(edit);
 }
 
 } // namespace troupe

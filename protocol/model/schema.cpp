@@ -17,6 +17,7 @@ constexpr std::size_t max_families = 1'000;
 constexpr std::size_t max_attribute_bytes = 1 << 20;
 constexpr std::int64_t max_integer = std::numeric_limits<std::int32_t>::max();
 constexpr std::int64_t max_block_size = 16 << 20;
+constexpr std::int64_t max_copies = 64;
 
 std::optional<std::int64_t> parse_integer(std::string_view digits) {
     std::int32_t number = 0;
@@ -272,7 +273,6 @@ void resolve(table_schema& schema) {
     const auto at_least = [&](std::int64_t bytes) {
         return sanity_checks ? std::optional(bytes) : std::nullopt;
     };
-    given.number("REGION_REPLICATION", 1, max_integer);
     schema.settings = {
         .read_only = given.flag("READONLY"),
         .durability = durability_named(given.word("DURABILITY")),
@@ -280,10 +280,16 @@ void resolve(table_schema& schema) {
             given.size("MAX_FILESIZE", "hbase.hregion.max.filesize", at_least(2 << 20)),
         .flush_size = given.size("MEMSTORE_FLUSHSIZE", "hbase.hregion.memstore.flush.size",
                                  at_least(1 << 20)),
+        .copies = static_cast<std::uint32_t>(given.number("COPIES", 1, max_copies)),
+        .read_replicas =
+            static_cast<std::uint32_t>(given.number("REGION_REPLICATION", 1, max_copies)),
         .split_enabled = given.flag("SPLIT_ENABLED"),
         .merge_enabled = given.flag("MERGE_ENABLED"),
         .compaction_enabled = given.flag("COMPACTION_ENABLED"),
     };
+    if (!given.has("COPIES")) {
+        schema.settings.copies = std::max(schema.settings.copies, schema.settings.read_replicas);
+    }
     if (constexpr std::string_view limit = "hbase.server.keyvalue.maxsize"; given.has(limit)) {
         schema.settings.max_cell_size = given.size(limit, limit, std::nullopt).value_or(0);
     }

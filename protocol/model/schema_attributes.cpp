@@ -50,12 +50,14 @@ constexpr auto known_family_attributes = std::to_array<attribute_definition>({
 
 constexpr auto known_table_attributes = std::to_array<attribute_definition>({
     {"COMPACTION_ENABLED", boolean, works, "true"},
+    {"COPIES", integer, works, "3"},
     {"DURABILITY", choice, works, "USE_DEFAULT",
      "USE_DEFAULT SKIP_WAL ASYNC_WAL SYNC_WAL FSYNC_WAL"},
     {"MAX_FILESIZE", size, works, "10737418240"},
     {"MEMSTORE_FLUSHSIZE", size, works, "134217728"},
     {"MERGE_ENABLED", boolean, works, "true"},
     {"READONLY", boolean, works, "false"},
+    {"REGION_REPLICATION", integer, works, "1"},
     {"SPLIT_ENABLED", boolean, works, "true"},
     {"SPLIT_POLICY", text, works},
     {"ERASURE_CODING_POLICY", text, stored},
@@ -68,7 +70,6 @@ constexpr auto known_table_attributes = std::to_array<attribute_definition>({
     {"OWNER", text, stored},
     {"PRIORITY", integer, stored, "0"},
     {"REGION_MEMSTORE_REPLICATION", boolean, stored, "true"},
-    {"REGION_REPLICATION", integer, stored, "1"},
 });
 
 struct unit {
