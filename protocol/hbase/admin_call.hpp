@@ -15,6 +15,8 @@
 
 namespace troupe::hbase {
 
+inline constexpr std::string_view registry_service = "ClientMetaService";
+
 using procedure_id = std::uint64_t;
 
 /// Work that a client may ask after, by its id.

@@ -6,8 +6,6 @@
 namespace troupe::hbase {
 namespace {
 
-constexpr std::string_view registry_service = "ClientMetaService";
-
 admin_plan cluster_id(const admin_call& call) {
     return answered(encode_cluster_id(*call.names));
 }

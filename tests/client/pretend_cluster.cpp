@@ -62,6 +62,7 @@ struct pretence {
     std::mutex mutex;
     std::array<std::uint16_t, pretend_cluster::size> ports{};
     std::array<bool, pretend_cluster::size> killed{};
+    std::optional<std::size_t> cut_off;
     std::size_t leader = 0;
     std::uint64_t promotions = 0;
     std::optional<std::vector<task>> held_lookups;
@@ -104,7 +105,10 @@ public:
             real_loop_.post([=, this] { real_.administer(request, principal, dress); });
         };
         const std::scoped_lock lock(shown_.mutex);
-        if (shown_.held_lookups && std::holds_alternative<admin::locate_table>(request)) {
+        const bool locates = std::holds_alternative<admin::locate_table>(request);
+        if (locates && shown_.cut_off == member_) {
+            real_loop_.post([dress] { dress(error(error_code::unavailable, "it is cut off")); });
+        } else if (locates && shown_.held_lookups) {
             shown_.held_lookups->push_back(ask);
         } else {
             ask();
@@ -243,6 +247,11 @@ void pretend_cluster::hold_lookups(bool held) {
     if (held) {
         waiting.emplace();
     }
+}
+
+void pretend_cluster::cut_off(std::size_t member) {
+    const std::scoped_lock lock(state_->shown.mutex);
+    state_->shown.cut_off = member;
 }
 
 std::vector<arrival> pretend_cluster::take_arrivals() {

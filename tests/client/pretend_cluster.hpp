@@ -52,6 +52,9 @@ public:
     /// While this is set, `locate_table` is not answered.
     void hold_lookups(bool held);
 
+    /// From now on the member answers `locate_table` with `unavailable`.
+    void cut_off(std::size_t member);
+
     /// Since the last call.
     std::vector<arrival> take_arrivals();
 

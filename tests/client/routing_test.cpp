@@ -6,6 +6,7 @@
 #include "actors/runtime/listener.hpp"
 #include "tests/client/pretend_cluster.hpp"
 #include "tests/client/test_node.hpp"
+#include "tests/support/eventually.hpp"
 #include "tests/support/failure.hpp"
 
 namespace troupe::testing {
@@ -17,11 +18,10 @@ using namespace std::chrono_literals;
 struct routed {
     /// Puts until a put goes straight to that member, with no nonce.
     void await_direct(const table_client& table, std::size_t member) {
-        const auto deadline = std::chrono::steady_clock::now() + 60s;
-        do {
-            BOOST_REQUIRE(std::chrono::steady_clock::now() < deadline);
+        BOOST_REQUIRE(eventually([&] {
             table.put("probe", "f:q", "v");
-        } while (members.take_arrivals().back() != arrival{member, reach::local_primary, false});
+            return members.take_arrivals().back() == arrival{member, reach::local_primary, false};
+        }));
     }
 
     pretend_cluster members;
@@ -133,9 +133,8 @@ BOOST_AUTO_TEST_CASE(a_client_that_reaches_only_its_seed_works_through_it) {
     client other_cluster({.address = stranger.address()});
     const table_client bystander = other_cluster.create_table("things", {"f"});
     runtime loops(1);
-    const listener mute(loops, {}, [](const connection_ptr&) {
-        return std::make_shared<mute_session>();
-    });
+    const listener mute(loops, {},
+                        [](const connection_ptr&) { return std::make_shared<mute_session>(); });
     members.misdirect(0, stranger.port());
     members.misdirect(1, mute.port());
 
@@ -150,6 +149,12 @@ BOOST_AUTO_TEST_CASE(a_client_that_reaches_only_its_seed_works_through_it) {
         BOOST_TEST(std::ranges::all_of(seen, [](const arrival& each) { return each.member == 2; }));
     }
     BOOST_TEST(bystander.count() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_seed_that_is_cut_off_from_its_cluster_is_passed_over) {
+    members.cut_off(1);
+    client grid({.address = members.address(1)});
+    await_direct(grid.create_table("things", {"f"}), 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_lookup_that_waits_for_a_failover_holds_up_no_request) {
@@ -169,15 +174,14 @@ BOOST_AUTO_TEST_CASE(timeline_reads_are_spread_over_the_copies_and_writes_are_no
     const table_client things = grid.create_table("things", {"f"}, {"b", "c", "d", "e", "f"});
     await_direct(things, 0);
     std::set<std::size_t> readers;
-    const auto deadline = std::chrono::steady_clock::now() + 60s;
-    while (readers.size() < pretend_cluster::size) {
-        BOOST_REQUIRE(std::chrono::steady_clock::now() < deadline);
+    BOOST_TEST(eventually([&] {
         BOOST_TEST_REQUIRE(things.count() == 1);
         for (const arrival& each : members.take_arrivals()) {
             BOOST_TEST_REQUIRE((each.reach == reach::local_copy));
             readers.insert(each.member);
         }
-    }
+        return readers.size() == pretend_cluster::size;
+    }));
     members.kill(0);
     BOOST_TEST(things.get("probe", "f:q").value() == "v");
 }

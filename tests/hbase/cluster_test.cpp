@@ -7,6 +7,7 @@
 #include "protocol/hbase/znodes.hpp"
 #include "tests/client/pretend_cluster.hpp"
 #include "tests/hbase/served_node.hpp"
+#include "tests/support/eventually.hpp"
 
 namespace troupe::testing {
 namespace {
@@ -103,6 +104,18 @@ BOOST_AUTO_TEST_CASE(a_lookup_is_held_until_the_successor_serves) {
     members.promote(1);
     members.hold_lookups(false);
     BOOST_TEST(columns_in(read_response(asker.socket).value())["sn"] == server(1).text());
+}
+
+BOOST_AUTO_TEST_CASE(a_node_that_is_cut_off_sends_its_clients_to_another) {
+    members.cut_off(2);
+    BOOST_TEST(eventually([&] {
+        BOOST_TEST(at(2).call("Scan", lookup()).exception == "NotServingRegionException");
+        raw_socket zookeeper(gateways[2]->zookeeper_port());
+        zookeeper.send(framed(std::string(24, '\0') + framed("")));
+        return zookeeper.receive(4).empty() &&
+               !at(2, "ClientMetaService").call("GetMetaRegionLocations").exception.empty();
+    }));
+    BOOST_TEST(at(1).call("Scan", lookup()).exception == "");
 }
 
 BOOST_AUTO_TEST_CASE(row_calls_at_another_node_are_told_where_to_go) {

@@ -75,6 +75,9 @@ private:
 } // namespace
 
 void serve_admin(const caller_ptr& client, const call& asked) {
+    if (client->service == registry_service) {
+        client->gateway->require_in_touch();
+    }
     procedure_table& procedures = client->gateway->shared().procedures;
     admin_plan plan = plan_admin_call({.service = client->service,
                                        .method = asked.method,

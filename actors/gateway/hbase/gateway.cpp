@@ -81,8 +81,10 @@ hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
         loops, listener_options{options.address, options.zookeeper_port, options.connections},
         [states](connection_ptr link) {
             const auto& state = states[link->loop().index()];
-            return hbase::make_zookeeper_session(std::move(link),
-                                                 [state] { return state->names(); });
+            return hbase::make_zookeeper_session(std::move(link), [state] {
+                state->require_in_touch();
+                return state->names();
+            });
         });
     run_and_wait(loops.loop(0), [&] { expire_from_now_on(loops.loop(0), shared); });
 }

@@ -2,10 +2,12 @@
 // or ask after a procedure, on any of its connections.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <memory>
+#include <string_view>
 
 #include "actors/gateway/hbase/call_pacer.hpp"
-#include "actors/gateway/hbase/lookup_gate.hpp"
 #include "actors/gateway/hbase/procedure_table.hpp"
 #include "actors/gateway/hbase/scanner_table.hpp"
 #include "actors/node/service.hpp"
@@ -22,13 +24,14 @@ struct shared_state {
     const server_name server;
     scanner_table scanners;
     procedure_table procedures;
+    /// Set when a lookup finds the node cut off from its cluster.
+    std::atomic<std::chrono::steady_clock::time_point> cut_off_until{};
 };
 
 class gateway_state {
 public:
     gateway_state(event_loop& loop, service& node, std::shared_ptr<shared_state> shared)
-        : loop_(loop), node_(node), shared_(std::move(shared)),
-          lookups_(std::make_shared<lookup_gate>(loop, node)) {}
+        : loop_(loop), node_(node), shared_(std::move(shared)) {}
 
     event_loop& loop() const {
         return loop_;
@@ -42,14 +45,19 @@ public:
         return *shared_;
     }
 
-    lookup_gate& lookups() const {
-        return *lookups_;
-    }
-
     /// Of the newest catalog. The next call may replace it.
     const directory_ptr& names();
 
     std::shared_ptr<const system_rows> rows_of(region_id system_region);
+
+    /// Answers once the table of this key of hbase:meta is not failing over, or after `patience`;
+    /// on a single node, within the call. HBase's client lengthens its pause after each wrong
+    /// answer, so a late one gets it back to work sooner than a quick one.
+    void hold_lookup(std::string_view meta_key, principal_ptr principal,
+                     std::chrono::milliseconds patience, callback<done> reply);
+
+    /// Throws `error` if the node's catalog may be stale, so that clients find another meta server.
+    void require_in_touch() const;
 
     /// As the node's, but also for the system tables.
     void execute(batch_request request, callback<batch_reply> reply);
@@ -67,7 +75,6 @@ private:
     event_loop& loop_;
     service& node_;
     std::shared_ptr<shared_state> shared_;
-    std::shared_ptr<lookup_gate> lookups_;
     directory_ptr names_;
     std::shared_ptr<const system_rows> meta_rows_;
 };

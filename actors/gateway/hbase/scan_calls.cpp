@@ -46,7 +46,7 @@ void fetch_page(const caller_ptr& client, const scanner_ptr& scanner, scan_reque
     };
     // Clients look a row up by scanning backwards from it.
     if (scanner->region == meta_region && request.open && request.open->reversed) {
-        gateway.lookups().hold(request.open->start, client->principal, request.max_time, read);
+        gateway.hold_lookup(request.open->start, client->principal, request.max_time, read);
     } else {
         read(done{});
     }

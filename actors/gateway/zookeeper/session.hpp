@@ -9,7 +9,7 @@
 
 namespace troupe::hbase {
 
-/// A client that stays silent for its session's timeout is dropped.
+/// A client that stays silent for its session's timeout is dropped, as is any when `names` throws.
 std::shared_ptr<session> make_zookeeper_session(connection_ptr link,
                                                 std::function<directory_ptr()> names);
 
