@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/bench/command.hpp"
+#include "cli/operate/command.hpp"
 #include "cli/serve/command.hpp"
 #include "cli/shell/command.hpp"
 #include "cli/transfer/command.hpp"
@@ -52,6 +53,29 @@ void add_serve(CLI::App& app, action& chosen) {
     command.add_option("--cluster", options.cluster, "The cluster's name")->type_name("NAME");
     command.add_option("--zone", options.zone, "Copies are spread over zones")->type_name("NAME");
     command.add_option("--config", options.config, "Settings in TOML")->type_name("FILE");
+}
+
+void add_operations(CLI::App& app, action& chosen) {
+    const auto add = [&](const char* name, const char* purpose,
+                         int (*run)(const operate_options&)) {
+        CLI::App& command = *app.add_subcommand(name, purpose);
+        auto& options = runs(command, run, chosen);
+        add_connect(command, options.address);
+        return std::tie(command, options);
+    };
+    const char* const node_help = "Its address or id, as `troupe status` shows them";
+    add("status", "Show the nodes, and whether all is well", run_status);
+
+    auto [drain, drained] = add("drain", "Move a node's copies to the others", run_drain);
+    drain.add_option("NODE", drained.node, node_help)->required();
+    drain.add_flag("--no-wait", drained.no_wait, "Return once the drain has begun");
+    drain.add_flag("--cancel", drained.cancel, "Let the node take copies again");
+
+    auto [remove, removed] = add("remove", "Forget a node that is drained or down", run_remove);
+    remove.add_option("NODE", removed.node, node_help)->required();
+
+    auto [check, checked] = add("check", "Verify the catalog, checksums and copies", run_check);
+    check.add_option("TABLE", checked.table, "All tables and snapshots by default");
 }
 
 void add_shell(CLI::App& app, action& chosen) {
@@ -137,7 +161,8 @@ int run(int count, char** arguments) {
         std::cerr << app.help();
         return 1;
     };
-    for (const auto add : {add_serve, add_shell, add_import, add_export, add_bench}) {
+    for (const auto add :
+         {add_serve, add_operations, add_shell, add_import, add_export, add_bench}) {
         add(app, chosen);
     }
     try {

@@ -1,0 +1,2 @@
+troupe_test(troupe_client troupe_test_support)
+add_dependencies(test_cluster troupe)
