@@ -2,12 +2,13 @@
 // continues it, `#` starts a comment, and other lines are its output; `...` ends a line's known
 // part.
 #include <algorithm>
+#include <csignal>
 #include <fstream>
 #include <sstream>
 
 #include <boost/test/unit_test.hpp>
 
-#include "tests/support/server.hpp"
+#include "tests/support/cluster.hpp"
 
 using namespace troupe;
 
@@ -58,7 +59,7 @@ bool line_agrees(std::string_view wanted, std::string_view got) {
                                    : got == wanted;
 }
 
-void replay(const std::string& name) {
+void replay(const std::string& name, const std::string& address) {
     const std::vector<exchange> exchanges = read_transcript(name);
     BOOST_REQUIRE(!exchanges.empty());
     std::string script;
@@ -66,10 +67,8 @@ void replay(const std::string& name) {
         script += each.command + "puts '" + std::string(separator) + "'\n";
     }
 
-    const server node;
     const command_result ran =
-        process({"/usr/bin/env", "TZ=UTC", troupe_program(), "shell", "--connect", node.address()},
-                script)
+        process({"/usr/bin/env", "TZ=UTC", troupe_program(), "shell", "--connect", address}, script)
             .wait();
     const std::vector<lines> answers = answers_in(ran.output);
     BOOST_REQUIRE_MESSAGE(answers.size() == exchanges.size(), ran.output);
@@ -80,6 +79,10 @@ void replay(const std::string& name) {
         }
         BOOST_TEST(std::ranges::equal(exchanges[index].output, answers[index], line_agrees), shown);
     }
+}
+
+void replay(const std::string& name) {
+    replay(name, server().address());
 }
 
 } // namespace
@@ -100,6 +103,14 @@ BOOST_AUTO_TEST_CASE(namespaces_tables_and_snapshots_are_managed) {
 
 BOOST_AUTO_TEST_CASE(regions_are_managed_by_name) {
     replay("regions");
+}
+
+BOOST_AUTO_TEST_CASE(a_clusters_servers_are_listed_given_regions_and_decommissioned) {
+    cluster nodes(3);
+    server& dead = nodes.add_node();
+    nodes.await_settled();
+    dead.stop(SIGKILL);
+    replay("cluster", dead.address() + "," + nodes.node(1).address());
 }
 
 BOOST_AUTO_TEST_CASE(a_mistake_gets_one_line_that_names_the_fix) {
