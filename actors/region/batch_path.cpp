@@ -57,10 +57,10 @@ void batch_path::execute(batch_request request, callback<batch_reply> reply) {
                   store_.clock.now()};
 
     // It moves to the heap only if one of its operations has to wait.
-    std::shared_ptr<batch> kept;
+    batch* kept = nullptr;
     std::optional<row_prefetch> rows;
     for (std::size_t index = 0; index < count; ++index) {
-        batch& owner = kept ? *kept : arrived;
+        batch& owner = kept != nullptr ? *kept : arrived;
         const std::size_t position = index % row_prefetch::most_rows;
         if (position == 0) {
             rows.emplace(*store_.view(), std::span(owner.operations).subspan(index));
@@ -71,14 +71,14 @@ void batch_path::execute(batch_request request, callback<batch_reply> reply) {
         if (!stop) {
             continue;
         }
-        if (!kept) {
-            kept = std::make_shared<batch>(std::exchange(arrived, {}));
-            ++unfinished_;
+        if (kept == nullptr) {
+            kept = &unfinished_.emplace_back(std::exchange(arrived, {}));
+            kept->place = std::prev(unfinished_.end());
         }
         ++kept->waiting;
         delay(std::make_shared<delayed>(kept, index), std::move(*stop));
     }
-    if (!kept) {
+    if (kept == nullptr) {
         finish(std::move(arrived));
     }
 }
@@ -153,6 +153,7 @@ batch_path::obstacle batch_path::try_write(batch& owner, std::size_t index,
     }
     if (status == plan_status::ready) {
         apply(asked);
+        owner.has_written = true;
         owner.must_commit = store_.applied;
         owner.results[index] = outcome{true, planner_.take_answer()};
     }
@@ -169,35 +170,42 @@ void batch_path::apply(const write& asked) {
     const durability level = asked.durability == durability::table_default
                                  ? store_.schema().settings.durability
                                  : asked.durability;
-    const bool waits_for_disk = level != durability::skip_wal && level != durability::async_wal;
-    const log_entry entry{.region = store_.descriptor.id,
-                          .epoch = store_.descriptor.epoch,
-                          .sequence = successor(store_.applied),
-                          .committed = store_.committed,
-                          .durability = waits_for_disk ? durability::fsync_wal : level,
-                          .nonce = asked.nonce,
-                          .clock = store_.clock.now(),
-                          .body = planner_.body()};
-    environment_.append_to_log(entry);
-    store_.apply(entry);
-    if (waits_for_disk) {
-        unsynced_.push_back(entry.sequence);
-    } else if (unsynced_.empty()) {
-        store_.committed = entry.sequence;
+    log_entry entry = store_.next_entry(log_entry_kind::write);
+    // Copies would part ways if one could lose an entry that another has applied.
+    if ((level == durability::skip_wal || level == durability::async_wal) &&
+        store_.descriptor.replicas.size() < 2) {
+        entry.durability = level;
     }
+    entry.nonce = asked.nonce;
+    entry.body = planner_.body();
+    store_.write(entry, environment_);
     write_allowance_ -= std::ssize(entry.body);
     region_gauges::add(store_.gauges->writes, 1);
 }
 
-void batch_path::logged(sequence synced) {
-    while (!unsynced_.empty() && unsynced_.front() <= synced) {
-        unsynced_.pop_front();
-    }
-    store_.committed = unsynced_.empty() ? store_.applied : sequence{raw(unsynced_.front()) - 1};
+void batch_path::advance() {
     while (!uncommitted_.empty() && uncommitted_.front().must_commit <= store_.committed) {
         uncommitted_.front().reply(std::move(uncommitted_.front().results));
         uncommitted_.pop_front();
     }
+}
+
+void batch_path::abandon(const error& reason) {
+    advance();
+    const error unknown(error_code::connection_lost,
+                        std::string(reason.what()) + "; the write may or may not have been made");
+    for (const batch& each : std::exchange(uncommitted_, {})) {
+        each.reply(unknown);
+    }
+    for (const batch& each : std::exchange(unfinished_, {})) {
+        each.reply(each.has_written ? unknown : reason);
+    }
+    waits_.cut();
+    unfetched_.clear();
+    store_.resources.fetches -= std::exchange(fetches_, 0);
+    queued_writes_.clear();
+    queued_rows_.clear();
+    retry_is_due_ = false;
 }
 
 void batch_path::finish(batch&& finished) {
@@ -237,13 +245,13 @@ void batch_path::start_fetches() {
         ++store_.resources.fetches;
         environment_.run(
             work_kind::lookup, [wanted] { wanted->fetch(); },
-            [this, operation, wanted](const result<done>& outcome) {
+            waits_.guard([this, operation, wanted](const result<done>& outcome) {
                 --fetches_;
                 --store_.resources.fetches;
                 operation->fetched.add(*wanted);
                 fetch_ended(operation, outcome);
                 start_fetches();
-            });
+            }));
     }
 }
 
@@ -261,7 +269,7 @@ void batch_path::fetch_ended(const delayed_ptr& operation, const result<done>& o
     operation->fetching = false;
     operation->failed = !outcome.ok();
     if (operation->failed) {
-        operation->owner->results[operation->index] = outcome.error();
+        operation->owner->results[operation->index] = store_.note_failure(outcome.error());
     }
     now_ = environment_.wall_clock();
     store_.clock.advance_to(now_);
@@ -275,7 +283,7 @@ void batch_path::fetch_ended(const delayed_ptr& operation, const result<done>& o
 void batch_path::retry_writes_after(std::chrono::microseconds delay) {
     if (!std::exchange(retry_is_due_, true)) {
         const std::chrono::microseconds rest(queued_writes_.size() / 8);
-        environment_.after(std::max(delay, rest), [this] { retry_writes(); });
+        environment_.after(std::max(delay, rest), waits_.guard([this] { retry_writes(); }));
     }
 }
 
@@ -293,7 +301,7 @@ void batch_path::retry_writes() {
     queued_rows_.clear();
     for (const delayed_ptr& operation : std::exchange(queued_writes_, {})) {
         operation->queued = false;
-        if (!operation->owner) {
+        if (operation->owner == nullptr) {
             continue;
         }
         const bool waits =
@@ -316,10 +324,11 @@ void batch_path::retry(const delayed_ptr& operation) {
         return;
     }
     if (--owner.waiting == 0) {
-        --unfinished_;
+        const auto place = owner.place;
         finish(std::move(owner));
+        unfinished_.erase(place);
     }
-    operation->owner.reset();
+    operation->owner = nullptr;
     operation->fetched = {};
 }
 

@@ -10,6 +10,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "actors/region/write_planner.hpp"
+#include "actors/runtime/lifeline.hpp"
 
 namespace troupe {
 
@@ -20,12 +21,15 @@ public:
 
     void execute(batch_request request, callback<batch_reply> reply);
 
-    /// The log has synced every entry up to this one.
-    void logged(sequence synced);
+    /// Answers the batches whose writes have committed.
+    void advance();
+
+    /// Ends every batch: with `reason`, or with `connection_lost` if it may have written.
+    void abandon(const error& reason);
 
     /// Whether every batch has been answered.
     bool idle() const {
-        return unfinished_ == 0 && uncommitted_.empty();
+        return unfinished_.empty() && uncommitted_.empty();
     }
 
 private:
@@ -37,11 +41,13 @@ private:
         std::size_t waiting = 0;    ///< Operations without a result.
         sequence must_commit{};     ///< What its writes have read or written.
         std::size_t bytes_read = 0; ///< By its gets.
+        bool has_written = false;
+        std::list<batch>::iterator place; ///< Among the unfinished.
     };
 
     /// An operation that could not be served as it arrived.
     struct delayed {
-        std::shared_ptr<batch> owner; ///< Null once it has its result.
+        batch* owner = nullptr; ///< Null once it has its result.
         std::size_t index = 0;
         fetched_blocks fetched;
         bool queued = false;
@@ -77,9 +83,8 @@ private:
     write_planner planner_;
     stamp now_{};
 
-    std::size_t unfinished_ = 0;
+    std::list<batch> unfinished_; ///< Those with an operation that has to wait.
     std::deque<batch> uncommitted_;
-    std::deque<sequence> unsynced_; ///< The writes whose commit waits for the log.
 
     std::list<std::pair<delayed_ptr, block_order>> unfetched_;
     std::size_t fetches_ = 0; ///< Under way.
@@ -88,6 +93,7 @@ private:
     absl::flat_hash_set<std::uint64_t> queued_rows_; ///< By hash; a collision only delays a write.
     bool retry_is_due_ = false;
     std::int64_t write_allowance_ = 0; ///< Bytes, while writes are being slowed.
+    lifeline waits_;
 };
 
 } // namespace troupe

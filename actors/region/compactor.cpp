@@ -120,7 +120,7 @@ void compactor::serve_requests() {
 }
 
 void compactor::consider(bool quiet) {
-    if (running_ || stop_.stop_requested() || !store_.resources.compaction_enabled ||
+    if (running_ || !store_.resources.compaction_enabled ||
         !store_.schema().settings.compaction_enabled || environment_.steady_clock() < rest_until_) {
         return;
     }
@@ -155,17 +155,19 @@ void compactor::start(const family_view& family, std::size_t first, callback<don
             store_.gauges->compacting = running_ = false;
             if (outcome.ok() && job->committed) {
                 store_.change_view([&](family_view& each) { job->install(each); });
-                environment_.stored_size_changed(store_.gauges->stored_bytes);
+                environment_.stored_size_changed();
             } else if (!outcome.ok() && outcome.error().code() == error_code::io_failed) {
                 environment_.halt(outcome.error());
+            } else if (!outcome.ok()) {
+                store_.note_failure(outcome.error());
             }
             then(outcome);
             serve_requests();
         });
 }
 
-void compactor::close(const error& reason) {
-    stop_.request_stop();
+void compactor::abandon(const error& reason) {
+    std::exchange(stop_, {}).request_stop();
     for (const request& abandoned : std::exchange(requests_, {})) {
         abandoned.reply(reason);
     }

@@ -29,7 +29,7 @@ public:
     void consider(bool quiet);
 
     /// Abandons the one under way. Requests are answered with `reason`.
-    void close(const error& reason);
+    void abandon(const error& reason);
 
     bool idle() const {
         return !running_;

@@ -15,14 +15,14 @@ using slice_map = std::map<family_id, segment_slice>;
 
 /// Runs on another thread. The last memstore of each family is still being written to.
 slice_map write_segments(segment_store& segments, const store_view& view,
-                         const region_descriptor& region, holding summary, stamp now) {
+                         const region_descriptor& region, bool displace, holding summary, stamp now) {
     slice_map slices;
     std::vector<std::shared_ptr<const segment>> written;
     try {
         for (const family_view& family : view.families) {
             const family_view frozen{family.family,
                                      {family.memstores.begin(), family.memstores.end() - 1}};
-            const auto output = segments.create(family.family->settings, true);
+            const auto output = segments.create(family.family->settings, displace);
             rewrite(frozen, now, false, *output);
             if (const auto finished = output->finish()) {
                 written.push_back(finished);
@@ -37,6 +37,7 @@ slice_map write_segments(segment_store& segments, const store_view& view,
         if (const auto before = segments.records().find(region.id)) {
             summary.references = before->references;
             summary.last_major_compaction = before->last_major_compaction;
+            summary.incomplete = before->incomplete;
         }
         std::erase_if(summary.references, [&](const segment_reference& reference) {
             return std::ranges::count(view.schema->families, reference.family,
@@ -60,12 +61,6 @@ void answer(const std::vector<callback<done>>& requests, const result<done>& out
 
 } // namespace
 
-flusher::flusher(region_store& store, region_environment& environment)
-    : store_(store), environment_(environment) {
-    const auto held = store.resources.segments.records().find(store.descriptor.id);
-    flushed_ = held ? held->flushed : sequence{};
-}
-
 void flusher::flush(callback<done> reply) {
     if (reply) {
         failed_ = false;
@@ -75,8 +70,16 @@ void flusher::flush(callback<done> reply) {
     }
 }
 
-void flusher::forget_dropped_families() {
+void flusher::start_afresh() {
     must_edit_ = true;
+}
+
+void flusher::abandon(const error& reason) {
+    must_edit_ = false;
+    answer(std::exchange(requests_, {}), reason);
+    if (frozen_ && !running_) {
+        answer(std::exchange(frozen_, {})->requests, reason);
+    }
 }
 
 void flusher::tick(bool quiet) {
@@ -104,7 +107,7 @@ void flusher::advance() {
         return;
     }
     // After a failure, new requests join the memstores that are still frozen.
-    if (frozen_ ? frozen_->requests.empty() && !requests_.empty() : is_due()) {
+    if (frozen_ ? must_edit_ || (frozen_->requests.empty() && !requests_.empty()) : is_due()) {
         freeze();
     }
     if (frozen_ && store_.committed >= frozen_->summary.flushed) {
@@ -113,7 +116,7 @@ void flusher::advance() {
 }
 
 void flusher::freeze() {
-    if (store_.applied == flushed_ && !must_edit_ && !frozen_) {
+    if (store_.applied == store_.flushed && !must_edit_ && !frozen_) {
         answer(std::exchange(requests_, {}), done{});
         return;
     }
@@ -123,8 +126,11 @@ void flusher::freeze() {
             store_.start_memstore(family);
         }
     });
+    if (frozen_) {
+        std::ranges::move(frozen_->requests, std::back_inserter(requests_));
+    }
     frozen_ = {{.flushed = store_.applied,
-                .epoch = store_.descriptor.epoch,
+                .epoch = store_.history.position_of(store_.applied).epoch,
                 .clock = store_.clock.now(),
                 .nonces = store_.nonces.encode()},
                std::exchange(requests_, {})};
@@ -136,14 +142,14 @@ void flusher::write_out() {
     environment_.run(
         work_kind::flush,
         [written, &segments = store_.resources.segments, view = store_.view(),
-         region = store_.descriptor, summary = frozen_->summary, now = environment_.wall_clock()] {
-            *written = write_segments(segments, *view, region, summary, now);
+         region = store_.descriptor, primary = store_.is_primary(), summary = frozen_->summary, now = environment_.wall_clock()] {
+            *written = write_segments(segments, *view, region, primary, summary, now);
         },
-        [this, written](const result<done>& outcome) {
+        [this, written, view = store_.view()](const result<done>& outcome) {
             running_ = false;
             const auto requests = std::exchange(frozen_->requests, {});
             if (outcome.ok()) {
-                install(*written);
+                install(*view, *written);
             } else if (outcome.error().code() == error_code::disk_full) {
                 failed_ = true;
                 answer(std::exchange(requests_, {}), outcome);
@@ -156,16 +162,19 @@ void flusher::write_out() {
         });
 }
 
-void flusher::install(const slice_map& written) {
-    flushed_ = frozen_->summary.flushed;
+void flusher::install(const store_view& flushed, const slice_map& written) {
+    store_.flushed = frozen_->summary.flushed;
     frozen_.reset();
     store_.change_view([&](family_view& family) {
-        family.memstores.erase(family.memstores.begin(), family.memstores.end() - 1);
+        if (const family_view* before = flushed.find(family.family->id)) {
+            const auto frozen = std::ssize(before->memstores) - 1;
+            family.memstores.erase(family.memstores.begin(), family.memstores.begin() + frozen);
+        }
         if (const auto found = written.find(family.family->id); found != written.end()) {
             family.segments.push_back(found->second);
         }
     });
-    environment_.stored_size_changed(store_.gauges->stored_bytes);
+    environment_.stored_size_changed();
 }
 
 } // namespace troupe

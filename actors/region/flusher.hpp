@@ -10,13 +10,18 @@ namespace troupe {
 
 class flusher {
 public:
-    flusher(region_store& store, region_environment& environment);
+    flusher(region_store& store, region_environment& environment)
+        : store_(store), environment_(environment) {}
 
     /// Answers when all that is applied now is in segments. `reply` may be empty.
     void flush(callback<done> reply);
 
-    /// Makes the next flush drop the segments of families that the schema no longer has.
-    void forget_dropped_families();
+    /// Flushes even with no new write: after the schema has lost a family, whose segments then go,
+    /// or after the store has rolled back.
+    void start_afresh();
+
+    /// Gives up all but a flush that is being written. Requests are answered with `reason`.
+    void abandon(const error& reason);
 
     /// Starts whatever can start. Call it after each event.
     void advance();
@@ -38,11 +43,10 @@ private:
     bool is_due() const;
     void freeze();
     void write_out();
-    void install(const std::map<family_id, segment_slice>& written);
+    void install(const store_view& flushed, const std::map<family_id, segment_slice>& written);
 
     region_store& store_;
     region_environment& environment_;
-    sequence flushed_;
     bool must_edit_ = false;
     std::vector<callback<done>> requests_;
     std::optional<frozen_state> frozen_;

@@ -21,9 +21,24 @@ std::size_t cost_of(std::string_view cells) {
 } // namespace
 
 nonce_table::~nonce_table() {
+    clear();
+}
+
+void nonce_table::clear() {
     for (const auto& [name, cells] : answers_) {
         meter_ -= cost_of(cells);
     }
+    answers_.clear();
+    by_age_.clear();
+}
+
+void nonce_table::remove(const std::vector<std::pair<nonce, std::string_view>>& names_and_rows) {
+    for (const auto& [name, row] : names_and_rows) {
+        if (find(name, row) != nullptr) {
+            forget({name.group, name.value, hash_row(row)});
+        }
+    }
+    std::erase_if(by_age_, [this](const entry& each) { return !answers_.contains(each.name); });
 }
 
 const std::string* nonce_table::find(const nonce& name, std::string_view row) const {

@@ -6,6 +6,8 @@
 #include <deque>
 #include <string>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -28,6 +30,10 @@ public:
 
     void add(const nonce& name, std::string_view row, std::string_view cells, stamp now);
     void expire(stamp now);
+
+    /// Forgets the answers of writes that may never commit.
+    void remove(const std::vector<std::pair<nonce, std::string_view>>& names_and_rows);
+    void clear();
 
     /// Encodings may be joined end to end.
     std::string encode() const;

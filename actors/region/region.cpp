@@ -4,62 +4,140 @@
 
 #include <fmt/core.h>
 
-#include "actors/region/middle_key.hpp"
 #include "persistence/segment/segment_store.hpp"
 
 namespace troupe {
 
+using namespace std::chrono_literals;
+
 region::region(std::shared_ptr<region_store> store, region_environment& environment)
     : store_(std::move(store)), environment_(environment), batches_(*store_, environment),
       scans_(*store_, environment), flusher_(*store_, environment),
-      compactor_(*store_, environment) {}
+      compactor_(*store_, environment), fetcher_(*store_, environment) {}
 
 region::~region() {
     stop_warming_.request_stop();
 }
 
-void region::start(callback<done> reply) {
+bool region::may_use_any_copy(const batch_request& request) {
+    return request.reach == reach::local_copy &&
+           std::ranges::all_of(request.operations,
+                               [](const operation& each) { return std::holds_alternative<get>(each); });
+}
+
+bool region::can_serve(bool any_copy) {
+    return phase_ == phase::open && serves_ && !lacks_segments_ &&
+           (any_copy ? !store_->incomplete && !fetcher_.is_clearing()
+                     : primary_ && holds_.empty() && primary_->may_serve());
+}
+
+/// Nothing if the request can be served, now or after a wait.
+std::optional<error> region::refusal(bool any_copy) const {
+    if (phase_ == phase::closed || !serves_) {
+        return not_serving("has closed");
+    }
+    if (!any_copy && !store_->is_primary()) {
+        return not_serving("has its primary on another node");
+    }
+    if (lacks_segments_) {
+        return store_->note_failure(*store_->damage);
+    }
+    if (store_->incomplete) {
+        return not_serving("is being copied to this node");
+    }
+    return std::nullopt;
+}
+
+std::optional<error> region::unready() const {
+    return not_serving(holds_.empty() ? "is waiting for its other copies" : "is being changed");
+}
+
+error region::not_serving(std::string_view why) const {
+    return {error_code::region_not_serving, fmt::format("{} {}", store_->name(), why)};
+}
+
+void region::assign(region_duty duty, callback<done> reply) {
+    const bool new_epoch = duty.descriptor.epoch != store_->descriptor.epoch;
+    const bool new_revision = duty.descriptor.revision != store_->descriptor.revision;
+    if (new_epoch && store_->in_cluster()) {
+        step_back(not_serving("has a new primary"));
+        primary_.reset();
+        backup_.reset();
+        fetcher_.abandon();
+    }
+    std::erase_if(holds_, [&](change_id change) {
+        return new_epoch || std::ranges::count(duty.changes, change) == 0;
+    });
+    store_->descriptor = std::move(duty.descriptor);
+    store_->gauges->serving = false;
+    serves_ = duty.serves;
+    of_snapshot_ = duty.of_snapshot;
+    if (!store_->is_primary()) {
+        earlier_.primaries.insert(store_->descriptor.primary());
+    }
+    earlier_.catalog_version = duty.catalog_version;
+    if (duty.schema != store_->view()->schema && store_->set_schema(std::move(duty.schema))) {
+        flusher_.start_afresh();
+    }
+    if (primary_ && new_revision) {
+        primary_->follow_descriptor();
+    }
+    if (!serves_) {
+        scans_.abandon(not_serving("has closed"));
+    }
+    if (phase_ == phase::unassigned) {
+        open_segments(std::move(reply));
+    } else {
+        reply(done{});
+    }
+}
+
+/// If one is damaged the copy still opens, and takes part in replication.
+void region::open_segments(callback<done> reply) {
     segment_store& segments = store_->resources.segments;
     const auto held = segments.records().find(store_->descriptor.id);
-    if (!held || held->references.empty()) {
-        enter(phase::serving);
+    phase_ = held && !held->references.empty() ? phase::opening : phase::open;
+    if (phase_ == phase::open) {
         reply(done{});
         return;
     }
     const auto slices = std::make_shared<std::map<family_id, std::vector<segment_slice>>>();
-    const auto open_segments = [&segments, held, slices, schema = store_->view()->schema] {
+    const auto open_all = [&segments, held, slices, view = store_->view()] {
         for (const segment_reference& reference : held->references) {
             auto& of_family = (*slices)[reference.family];
-            const auto family =
-                std::ranges::find(schema->families, reference.family, &family_schema::id);
-            if (family != schema->families.end()) {
+            if (const family_view* family = view->find(reference.family)) {
                 of_family.push_back(
-                    {segments.open(reference.segment, family->settings), reference.range});
+                    {segments.open(reference.segment, family->family->settings), reference.range});
             }
         }
     };
-    environment_.run(work_kind::lookup, open_segments,
-                     [this, slices, reply = std::move(reply)](const result<done>& opened) {
-                         if (opened.ok()) {
-                             store_->change_view([&](family_view& family) {
-                                 family.segments = std::move((*slices)[family.family->id]);
-                                 slices->erase(family.family->id);
-                             });
-                             if (!slices->empty()) {
-                                 flusher_.forget_dropped_families();
-                             }
-                             warm_cache();
-                             environment_.stored_size_changed(store_->gauges->stored_bytes);
-                         } else {
-                             fault_ = opened.error();
-                             environment_.warn(fault_->what());
-                         }
-                         enter(phase::serving);
-                         reply(done{});
-                     });
+    const auto opened = [this, slices, reply = std::move(reply)](const result<done>& outcome) {
+        if (outcome.ok()) {
+            store_->change_view([&](family_view& family) {
+                family.segments = std::move((*slices)[family.family->id]);
+                slices->erase(family.family->id);
+            });
+            if (!slices->empty()) {
+                flusher_.start_afresh();
+            }
+            warm_cache();
+            environment_.stored_size_changed();
+        } else {
+            lacks_segments_ = true;
+            store_->damage = outcome.error();
+        }
+        is_opening_ = false;
+        phase_ = phase_ == phase::opening ? phase::open : phase_;
+        reply(done{});
+    };
+    is_opening_ = true;
+    environment_.run(work_kind::lookup, open_all, opened);
 }
 
 void region::warm_cache() {
+    if (!serves_ || !store_->is_primary() || phase_ == phase::closed) {
+        return;
+    }
     std::vector<segment_slice> slices;
     for (const family_view& family : store_->view()->families) {
         const family_settings& settings = family.family->settings;
@@ -76,64 +154,72 @@ void region::warm_cache() {
     environment_.run(work_kind::compaction, warm, [](const result<done>& /*warmed*/) {});
 }
 
-void region::enter(phase next) {
-    phase_ = next;
-    for (const task& request : std::exchange(held_, {})) {
-        request();
-    }
-}
-
-void region::logged(sequence synced) {
-    batches_.logged(synced);
-}
-
-void region::reopen(troupe::epoch epoch, std::shared_ptr<const table_schema> schema) {
-    store_->descriptor.epoch = epoch;
-    if (schema != store_->view()->schema && store_->set_schema(std::move(schema))) {
-        flusher_.forget_dropped_families();
-    }
-    if (phase_ == phase::sealed) {
-        enter(phase::serving);
-    }
-}
-
-void region::flush(callback<done> reply) {
-    flusher_.flush(std::move(reply));
-}
-
-void region::compact(bool major, std::optional<family_id> family, callback<done> reply) {
-    if (fault_) {
-        reply(*fault_);
-    } else {
-        compactor_.compact(major, family, std::move(reply));
-    }
-}
-
-void region::seal(callback<done> reply) {
-    flusher_.flush([this, reply = std::move(reply)](const result<done>& flushed) {
-        if (flushed.ok()) {
-            phase_ = phase::sealed;
-            sealing_ = reply;
-        } else {
-            reply(flushed);
+/// A copy that lacks data does not lead, whatever the catalog says.
+void region::take_role() {
+    if (!store_->is_primary()) {
+        backup_.emplace(*store_, environment_, fetcher_);
+    } else if (!store_->incomplete && !fetcher_.is_clearing()) {
+        primary_.emplace(*store_, environment_, flusher_, earlier_, of_snapshot_);
+        if (!earlier_.primaries.empty()) {
+            warm_cache();
         }
-    });
+    }
+}
+
+/// What has not committed stays in the history, to be applied if it does.
+void region::step_back(const error& reason) {
+    batches_.abandon(reason);
+    if (store_->roll_back()) {
+        flusher_.start_afresh();
+        if (primary_) {
+            primary_->await_history();
+        }
+    }
+}
+
+void region::receive(node_id from, const peer::region_message& message) {
+    if (phase_ == phase::opening) {
+        calls_.add([this] { return phase_ != phase::opening; },
+                   [this, from, message](bool in_time) {
+                       if (in_time) {
+                           receive(from, message);
+                       }
+                   });
+        return;
+    }
+    if (message.epoch != store_->descriptor.epoch) {
+        return;
+    }
+    if (primary_) {
+        primary_->receive(from, message);
+    } else if (backup_ && from == store_->descriptor.primary()) {
+        backup_->receive(message);
+    }
+}
+
+void region::contacts_changed() {
+    if (primary_) {
+        primary_->probe();
+    }
+}
+
+void region::logged(std::uint64_t count) {
+    store_->history.note_logged(count);
 }
 
 void region::close(callback<done> reply) {
-    fault_ =
-        error(error_code::region_not_serving,
-              fmt::format("the region of table '{}' that starts at {} has closed",
-                          store_->schema().name.text(), quote(store_->descriptor.range.start)));
+    phase_ = phase::closed;
     closing_ = std::move(reply);
+    const error reason = not_serving("has closed");
     stop_warming_.request_stop();
-    scans_.close(*fault_);
-    compactor_.close(*fault_);
-    enter(phase::closing);
-}
-
-std::optional<std::string> region::middle_key() const {
-    return troupe::middle_key(*store_->view());
+    scans_.abandon(reason);
+    compactor_.abandon(reason);
+    fetcher_.abandon();
+    backup_.reset();
+    if (store_->in_cluster()) {
+        batches_.abandon(reason);
+        primary_.reset();
+    }
 }
 
 void region::tick() {
@@ -146,28 +232,88 @@ void region::tick() {
     store_->clock.tick(environment_.wall_clock(), environment_.steady_clock());
     scans_.tick();
     store_->nonces.expire(environment_.wall_clock());
+    store_->gauges->serving = can_serve(false);
+    requests_.tick();
+    calls_.tick();
+    if (phase_ != phase::open) {
+        return;
+    }
     flusher_.tick(quiet);
-    if (phase_ == phase::serving && !fault_) {
+    fetcher_.tick();
+    if (primary_) {
+        primary_->tick();
+        if (primary_->is_stalled()) {
+            step_back(not_serving("cannot reach its other copies"));
+        }
+        if (!holds_.empty()) {
+            primary_->probe();
+        }
+    } else if (backup_) {
+        backup_->tick();
+    }
+    if (serves_ && !lacks_segments_ && !store_->incomplete && !fetcher_.is_active()) {
         compactor_.consider(quiet && flusher_.idle());
     }
 }
 
 void region::advance() {
-    if (phase_ == phase::starting) {
-        return;
+    if (phase_ == phase::open && !primary_ && !backup_) [[unlikely]] {
+        take_role();
     }
-    flusher_.advance();
-    if (sealing_ && batches_.idle()) {
-        flusher_.flush([this, reply = std::exchange(sealing_, {})](const result<done>& flushed) {
-            if (!flushed.ok()) {
-                enter(phase::serving);
-            }
-            reply(flushed);
-        });
+    // Waiting work may need the latest commits, and may write what must then be sent.
+    for (bool waiting = !requests_.empty() || !calls_.empty();; waiting = false) {
+        if (primary_) {
+            primary_->advance();
+        } else if (backup_) {
+            backup_->advance();
+        }
+        batches_.advance();
+        if (!waiting) {
+            break;
+        }
+        requests_.advance();
+        calls_.advance();
+    }
+    if (phase_ == phase::closed || fetcher_.is_clearing()) [[unlikely]] {
+        const error reason = not_serving("is giving up its data");
+        scans_.abandon(reason);
+        compactor_.abandon(reason);
+        flusher_.abandon(reason);
+        if (!primary_) {
+            batches_.abandon(reason);
+        }
+    } else if (phase_ == phase::open) {
         flusher_.advance();
     }
-    if (closing_ && batches_.idle() && scans_.idle() && flusher_.idle() && compactor_.idle()) {
-        std::exchange(closing_, {})(done{});
+    if (closing_ || fetcher_.is_active()) [[unlikely]] {
+        const bool still = batches_.idle() && scans_.idle() && flusher_.idle() && compactor_.idle();
+        fetcher_.advance(still);
+        if (closing_ && still && fetcher_.idle() && !is_opening_) {
+            store_->start_anew();
+            std::exchange(closing_, {})(done{});
+        }
+    }
+    // Nothing announces that a lease has been renewed, or has run out.
+    if ((holds_.empty() ? !requests_.empty() : !calls_.empty()) && !std::exchange(is_polling_, true)) [[unlikely]] {
+        environment_.after(2ms, [this] { is_polling_ = false; });
+    }
+    publish_state();
+}
+
+void region::publish_state() {
+    store_->gauges->committed.store(store_->committed, std::memory_order_relaxed);
+    if (!store_->gauges->serving.load(std::memory_order_relaxed) && can_serve(false)) {
+        store_->gauges->serving = true;
+    }
+    lacks_segments_ &= store_->damage.has_value();
+    const std::optional<in_sync_proposal> none;
+    const auto& proposal = primary_ ? primary_->proposal() : none;
+    if (reported_.whole != store_->whole() || reported_.proposal != proposal) [[unlikely]] {
+        if (store_->damage && reported_.whole) {
+            environment_.warn(store_->damage->what());
+        }
+        reported_ = {proposal, store_->whole()};
+        environment_.report(reported_);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/region/region.hpp"
+#include "actors/runtime/delivery.hpp"
 #include "actors/runtime/loop_actor.hpp"
 #include "protocol/model/wall_clock.hpp"
 
@@ -27,43 +28,39 @@ struct resume_message {
     task work;
 };
 
-struct start_message {
+struct assign_message {
     TROUPE_LOCAL_MESSAGE;
+    region_duty duty;
     callback<done> reply;
 };
 
-struct reopen_message {
+/// A flush, a compaction, or a step of a split.
+struct call_message {
     TROUPE_LOCAL_MESSAGE;
-    troupe::epoch epoch{};
-    std::shared_ptr<const table_schema> schema;
-    callback<done> reply;
+    node_request request;
+    callback<node_reply> reply;
 };
 
-struct flush_message {
+struct peer_message {
     TROUPE_LOCAL_MESSAGE;
-    callback<done> reply;
+    node_id from{};
+    peer::region_message message;
 };
 
-struct compact_message {
+struct contacts_message {
     TROUPE_LOCAL_MESSAGE;
-    bool major = false;
-    std::optional<family_id> family;
-    callback<done> reply;
-};
-
-struct middle_key_message {
-    TROUPE_LOCAL_MESSAGE;
-    callback<std::optional<std::string>> reply;
-};
-
-struct seal_message {
-    TROUPE_LOCAL_MESSAGE;
-    callback<done> reply;
 };
 
 struct close_message {
     TROUPE_LOCAL_MESSAGE;
-    callback<done> reply;
+    callback<done> stopped;
+    callback<done> closed;
+};
+
+/// The actor owns its handle, so that nothing else has to let go of it before the runtime stops.
+struct start_message {
+    TROUPE_LOCAL_MESSAGE;
+    std::shared_ptr<caf::actor> self;
 };
 
 class serving_actor final : public loop_actor<>, private region_environment {
@@ -75,8 +72,6 @@ public:
                                            static_cast<region_environment&>(*this))) {}
 
     caf::behavior make_behavior() override {
-        self_ = std::make_shared<caf::actor>(caf::actor_cast<caf::actor>(this));
-        schedule_tick();
         return {
             [this](batch_message& message) { serve(message); },
             [this](resume_message& message) {
@@ -85,33 +80,30 @@ public:
             },
             [this](scan_message& message) { serve(message); },
             [this](aggregate_message& message) { serve(message); },
-            [this](start_message& message) {
-                region_->start(std::move(message.reply));
+            [this](peer_message& message) {
+                region_->receive(message.from, message.message);
                 region_->advance();
             },
-            [this](reopen_message& message) {
-                region_->reopen(message.epoch, std::move(message.schema));
-                message.reply(done{});
+            [this](assign_message& message) {
+                region_->assign(std::move(message.duty), std::move(message.reply));
                 region_->advance();
             },
-            [this](flush_message& message) {
-                region_->flush(std::move(message.reply));
+            [this](call_message& message) {
+                region_->call(message.request, std::move(message.reply));
                 region_->advance();
             },
-            [this](compact_message& message) {
-                region_->compact(message.major, message.family, std::move(message.reply));
-            },
-            [this](middle_key_message& message) { message.reply(region_->middle_key()); },
-            [this](seal_message& message) {
-                region_->seal(std::move(message.reply));
+            [this](contacts_message& /*message*/) {
+                region_->contacts_changed();
                 region_->advance();
             },
             [this](close_message& message) {
-                region_->close([this, reply = std::move(message.reply)](const auto& closed) {
-                    reply(closed);
-                    quit();
-                });
+                region_->close(std::move(message.closed));
+                message.stopped(done{});
                 region_->advance();
+            },
+            [this](start_message& message) {
+                self_ = std::move(message.self);
+                schedule_tick();
             },
         };
     }
@@ -156,11 +148,11 @@ private:
         // One notice from the log covers all that the region appends to a parcel.
         const std::uint64_t parcel = outlet_.append_to_log(entry);
         if (std::exchange(parcel_, parcel) != parcel) {
-            last_in_parcel_ = std::make_shared<sequence>();
+            last_in_parcel_ = std::make_shared<std::uint64_t>();
             outlet_.when_logged(
                 as_message([this, last = last_in_parcel_] { region_->logged(*last); }));
         }
-        *last_in_parcel_ = entry.sequence;
+        *last_in_parcel_ = ++appended_;
     }
 
     void after(std::chrono::microseconds delay, task work) override {
@@ -182,8 +174,16 @@ private:
         outlet_.memstores_are_large();
     }
 
-    void stored_size_changed(std::uint64_t bytes) override {
-        outlet_.stored_size_changed(id_, bytes);
+    void stored_size_changed() override {
+        outlet_.stored_size_changed();
+    }
+
+    void send(node_id to, peer::region_message message) override {
+        outlet_.send(to, std::move(message));
+    }
+
+    void report(copy_report state) override {
+        outlet_.report(id_, std::move(state));
     }
 
     void warn(const std::string& warning) override {
@@ -199,59 +199,83 @@ private:
     std::unique_ptr<region> region_;
     std::shared_ptr<caf::actor> self_; ///< Null once the actor has ended.
     std::uint64_t parcel_ = 0;
-    std::shared_ptr<sequence> last_in_parcel_;
+    std::uint64_t appended_ = 0;
+    std::shared_ptr<std::uint64_t> last_in_parcel_;
+};
+
+class actor_port final : public region_port, public std::enable_shared_from_this<actor_port> {
+public:
+    actor_port(caf::actor actor, event_loop& first_loop) : first_loop_(first_loop) {
+        const auto handle = std::make_shared<caf::actor>(std::move(actor));
+        actor_ = handle;
+        tell(*handle, start_message{handle});
+    }
+
+    actor_port(const actor_port&) = delete;
+    actor_port& operator=(const actor_port&) = delete;
+
+    ~actor_port() override {
+        if (const auto alive = actor_.lock()) {
+            end_actor(*alive);
+        }
+    }
+
+    void execute(batch_request request, callback<batch_reply> reply) override {
+        send(batch_message{std::move(request), std::move(reply)});
+    }
+
+    void execute(scan_request request, callback<scan_page> reply) override {
+        send(scan_message{std::move(request), std::move(reply)});
+    }
+
+    void execute(aggregate_request request, callback<aggregate_totals> reply) override {
+        send(aggregate_message{std::move(request), std::move(reply)});
+    }
+
+    void assign(region_duty duty, callback<done> reply) override {
+        send(assign_message{std::move(duty), on_first_loop(std::move(reply))});
+    }
+
+    void call(node_request request, callback<node_reply> reply) override {
+        send(call_message{std::move(request), reply ? on_first_loop(std::move(reply)) : nullptr});
+    }
+
+    void receive(node_id from, peer::region_message message) override {
+        send(peer_message{from, std::move(message)});
+    }
+
+    void contacts_changed() override {
+        send(contacts_message{});
+    }
+
+    void close(callback<done> stopped, callback<done> closed) override {
+        send(close_message{on_first_loop(std::move(stopped)), on_first_loop(std::move(closed))});
+    }
+
+private:
+    template <class Message>
+    void send(Message message) const {
+        if (const auto alive = actor_.lock()) {
+            tell(*alive, std::move(message));
+        }
+    }
+
+    /// The actor lives until it has answered.
+    template <class Value>
+    callback<Value> on_first_loop(callback<Value> reply) {
+        return deliver_on(first_loop_, std::move(reply), shared_from_this());
+    }
+
+    event_loop& first_loop_;
+    std::weak_ptr<caf::actor> actor_;
 };
 
 } // namespace
 
-struct region_actor::address {
-    caf::actor handle;
-};
-
-region_actor::region_actor(runtime& actors, region_outlet& outlet,
-                           std::shared_ptr<region_store> store, callback<done> started)
-    : address_(std::make_shared<address>(
-          spawn_on<serving_actor>(actors, outlet.loop(), &outlet, std::move(store)))),
-      loop_(&outlet.loop()) {
-    tell(address_->handle, start_message{std::move(started)});
-}
-
-void region_actor::execute(batch_request request, callback<batch_reply> reply) const {
-    tell(address_->handle, batch_message{std::move(request), std::move(reply)});
-}
-
-void region_actor::execute(scan_request request, callback<scan_page> reply) const {
-    tell(address_->handle, scan_message{std::move(request), std::move(reply)});
-}
-
-void region_actor::execute(aggregate_request request, callback<aggregate_totals> reply) const {
-    tell(address_->handle, aggregate_message{std::move(request), std::move(reply)});
-}
-
-void region_actor::reopen(epoch next, std::shared_ptr<const table_schema> schema,
-                          callback<done> reply) const {
-    tell(address_->handle, reopen_message{next, std::move(schema), std::move(reply)});
-}
-
-void region_actor::flush(callback<done> reply) const {
-    tell(address_->handle, flush_message{std::move(reply)});
-}
-
-void region_actor::compact(bool major, std::optional<family_id> family,
-                           callback<done> reply) const {
-    tell(address_->handle, compact_message{major, family, std::move(reply)});
-}
-
-void region_actor::middle_key(callback<std::optional<std::string>> reply) const {
-    tell(address_->handle, middle_key_message{std::move(reply)});
-}
-
-void region_actor::seal(callback<done> reply) const {
-    tell(address_->handle, seal_message{std::move(reply)});
-}
-
-void region_actor::close(callback<done> reply) const {
-    tell(address_->handle, close_message{std::move(reply)});
+std::shared_ptr<region_port> spawn_region(runtime& actors, region_outlet& outlet,
+                                          std::shared_ptr<region_store> store) {
+    return std::make_shared<actor_port>(
+        spawn_on<serving_actor>(actors, outlet.loop(), &outlet, std::move(store)), actors.loop(0));
 }
 
 } // namespace troupe

@@ -9,49 +9,144 @@
 
 namespace troupe {
 
-namespace {
-
-const family_view* find_family(const store_view& view, family_id id) {
-    const auto found = std::ranges::find(view.families, id,
-                                         [](const family_view& each) { return each.family->id; });
-    return found == view.families.end() ? nullptr : &*found;
-}
-
-} // namespace
-
 region_store::region_store(region_descriptor region, std::shared_ptr<const table_schema> schema,
                            region_resources& resources)
-    : descriptor(std::move(region)), resources(resources),
-      nonces(resources.nonce_bytes, resources.nonce_limit), view_(std::make_shared<store_view>()) {
-    set_schema(std::move(schema));
-    if (const auto held = resources.segments.records().find(descriptor.id)) {
-        applied = committed = held->flushed;
-        clock.pass(held->clock);
-        nonces.restore(held->nonces);
-    }
+    : descriptor(std::move(region)), resources(resources), history(resources.history_bytes),
+      nonces(resources.nonce_bytes, resources.nonce_limit),
+      view_(std::make_shared<store_view>(store_view{std::move(schema)})) {
+    start_anew();
+}
+
+void region_store::start_anew() {
+    set_schema(std::exchange(view_, std::make_shared<store_view>())->schema);
+    const auto found = resources.segments.records().find(descriptor.id);
+    const holding& held = found ? *found : holding{};
+    flushed = applied = committed = held.flushed;
+    history.reset(held.position());
+    incomplete = held.incomplete;
+    damage.reset();
+    clock.pass(held.clock);
+    nonces.clear();
+    nonces.restore(held.nonces);
 }
 
 void region_store::replay(const log_entry& entry) {
-    if (entry.sequence > applied) {
+    // An entry replaces those at and after its place, which a deposed primary had written.
+    history.truncate_after(std::max(applied, sequence{raw(entry.sequence) - 1}));
+    if (entry.sequence <= applied) {
+        return;
+    }
+    const bool follows =
+        entry.sequence == successor(history.last().sequence) && entry.epoch >= history.last().epoch;
+    if (!in_cluster()) {
+        if (!follows) {
+            throw error(error_code::data_damaged,
+                        fmt::format("the log lacks writes {} to {} of table '{}'; restore the data "
+                                    "directory from a copy",
+                                    raw(applied) + 1, raw(entry.sequence) - 1, schema().name.text()));
+        }
+        history.add(entry, false);
         apply(entry);
         committed = applied;
         clock.pass(entry.clock);
+    } else if (follows) {
+        // Any other is left from a copy that this node has since dropped or replaced.
+        history.add(entry, true);
+        if (entry.committed > applied) {
+            commit_through(entry.committed);
+            history.trim_through(committed);
+        }
+    }
+    history.note_replayed();
+}
+
+log_entry region_store::next_entry(log_entry_kind kind) const {
+    return {.kind = kind,
+            .region = descriptor.id,
+            .epoch = descriptor.epoch,
+            .sequence = successor(history.last().sequence),
+            .committed = committed,
+            .clock = clock.now()};
+}
+
+void region_store::append(const log_entry& entry, region_environment& environment) {
+    history.add(entry, in_cluster());
+    history.note_sent_to_log();
+    environment.append_to_log(entry);
+}
+
+void region_store::write(const log_entry& entry, region_environment& environment) {
+    append(entry, environment);
+    apply(entry);
+    if (entry.durability == durability::fsync_wal) {
+        unsynced_.push_back(entry.sequence);
+    } else if (unsynced_.empty()) {
+        committed = entry.sequence;
     }
 }
 
-void region_store::apply(const log_entry& entry) {
-    if (entry.sequence != successor(applied)) {
-        throw error(error_code::data_damaged,
-                    fmt::format("the log lacks writes {} to {} of table '{}'; restore the data "
-                                "directory from a copy",
-                                raw(applied) + 1, raw(entry.sequence) - 1, schema().name.text()));
+void region_store::commit_through(sequence durable) {
+    while (!unsynced_.empty() && unsynced_.front() <= durable) {
+        unsynced_.pop_front();
     }
+    if (durable > applied) {
+        history.visit(applied, durable, [this](const log_entry& entry) {
+            apply(entry);
+            clock.pass(entry.clock);
+        });
+    }
+    committed = unsynced_.empty() ? applied : sequence{raw(unsynced_.front()) - 1};
+}
+
+bool region_store::roll_back() {
+    if (applied == committed) {
+        return false;
+    }
+    std::vector<std::pair<nonce, std::string_view>> unanswered;
+    history.visit(committed, applied, [&](const log_entry& entry) {
+        for (checked_reader in(entry.body); entry.nonce.value != 0 && !in.rest().empty();) {
+            if (const write_record record = write_record::read(in); record.family == family_id{}) {
+                unanswered.emplace_back(entry.nonce, record.row);
+            }
+        }
+    });
+    nonces.remove(unanswered);
+    change_view([this](family_view& family) {
+        for (const auto& each : family.memstores) {
+            each->cut_after(committed);
+        }
+        start_memstore(family);
+    });
+    applied = committed;
+    unsynced_.clear();
+    return true;
+}
+
+error region_store::note_failure(const error& failure) {
+    if (failure.remedy() != remedy::repair_data) {
+        return failure;
+    }
+    damage = failure;
+    if (std::ranges::count(descriptor.replicas, true, &replica::in_sync) < 2) {
+        return failure;
+    }
+    return {error_code::region_not_serving,
+            fmt::format("{} is to be served by another copy: {}", name(), failure.what())};
+}
+
+std::string region_store::name() const {
+    return fmt::format("the region of table '{}' that starts at {}", schema().name.text(),
+                       quote(descriptor.range.start));
+}
+
+void region_store::apply(const log_entry& entry) {
+    ensure(entry.sequence == successor(applied), "entries are applied in order");
     applied = entry.sequence;
     for (checked_reader in(entry.body); !in.rest().empty();) {
         const write_record record = write_record::read(in);
         if (record.family == family_id{}) {
             nonces.add(entry.nonce, record.row, record.cells.bytes, entry.clock);
-        } else if (const family_view* family = find_family(*view_, record.family)) {
+        } else if (const family_view* family = view_->find(record.family)) {
             family->memstores.back()->add(record.row, record.cells);
         }
     }
@@ -62,7 +157,7 @@ bool region_store::set_schema(std::shared_ptr<const table_schema> schema) {
     store_view next{std::move(schema)};
     std::size_t kept = 0;
     for (const family_schema& family : next.schema->families) {
-        if (const family_view* old = find_family(*view_, family.id)) {
+        if (const family_view* old = view_->find(family.id)) {
             next.families.push_back(*old);
             ++kept;
         } else {

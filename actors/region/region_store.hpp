@@ -2,11 +2,15 @@
 // writes and the replay of the log change it in the same way.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "actors/region/environment.hpp"
 #include "actors/region/nonce_table.hpp"
+#include "actors/region/region_history.hpp"
 #include "actors/region/stamp_clock.hpp"
 #include "persistence/read/reader.hpp"
 #include "protocol/model/catalog.hpp"
@@ -19,11 +23,45 @@ public:
     region_store(region_descriptor region, std::shared_ptr<const table_schema> schema,
                  region_resources& resources);
 
-    /// Ignores an entry that is in the segments already.
+    /// Forgets all but what the manifest holds, and the segments too.
+    void start_anew();
+
+    /// Takes the entries of the node's log in order. In a cluster, it applies only those that a
+    /// later one shows to have committed.
     void replay(const log_entry& entry);
 
-    /// Applies the entry that follows `applied`.
-    void apply(const log_entry& entry);
+    /// The entry that would follow the last, with no body.
+    log_entry next_entry(log_entry_kind kind) const;
+
+    /// Adds the entry to the history and the log. It is applied when it commits.
+    void append(const log_entry& entry, region_environment& environment);
+
+    /// On a primary that has applied its whole history: appends the entry and applies it at once.
+    void write(const log_entry& entry, region_environment& environment);
+
+    /// The entries through this one are durable wherever they must be.
+    void commit_through(sequence durable);
+
+    /// Hides what is applied and not committed, which stays in the history. False if there is none.
+    bool roll_back();
+
+    /// Notes damage that a read has met, and returns the error to answer with.
+    error note_failure(const error& failure);
+
+    bool in_cluster() const {
+        return !descriptor.replicas.empty();
+    }
+
+    bool is_primary() const {
+        return descriptor.primary() == resources.self;
+    }
+
+    bool whole() const {
+        return !incomplete && !damage;
+    }
+
+    /// Such as "the region of table 't' that starts at 'a'".
+    std::string name() const;
 
     /// Returns whether it dropped a family.
     bool set_schema(std::shared_ptr<const table_schema> schema);
@@ -53,16 +91,22 @@ public:
     region_descriptor descriptor;
     region_resources& resources;
     const std::shared_ptr<region_gauges> gauges = std::make_shared<region_gauges>();
+    sequence flushed{};
     sequence applied{};
     sequence committed{};
+    region_history history;
+    bool incomplete = false; ///< As in its holding.
+    std::optional<error> damage;
     stamp_clock clock;
     nonce_table nonces;
 
 private:
+    void apply(const log_entry& entry);
     void set_view(store_view next);
     void measure_memstores();
 
     store_view_ptr view_;
+    std::deque<sequence> unsynced_; ///< The applied writes whose commit waits for the disks.
     std::unique_ptr<reader> row_reader_; ///< Made when first needed, for each view.
 };
 

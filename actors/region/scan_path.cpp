@@ -1,5 +1,7 @@
 #include "actors/region/scan_path.hpp"
 
+#include <limits>
+
 #include <fmt/core.h>
 
 namespace troupe {
@@ -78,8 +80,8 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
 
 void scan_path::execute(const aggregate_request& request, callback<aggregate_totals> reply) {
     region_resources& node = store_.resources;
-    if (node.aggregates >= node.most_aggregates && !closed_) {
-        wait_for_turn([this, request, reply = std::move(reply)] { execute(request, reply); });
+    if (node.aggregates >= node.most_aggregates) {
+        wait_for_turn(request, std::move(reply));
         return;
     }
     result<scanner_ptr> opened =
@@ -99,21 +101,35 @@ void scan_path::execute(const aggregate_request& request, callback<aggregate_tot
 }
 
 /// However many wait, the node looks for a free turn about as often.
-void scan_path::wait_for_turn(task again) {
+void scan_path::wait_for_turn(aggregate_request request, callback<aggregate_totals> reply) {
     constexpr std::chrono::microseconds period{50};
     ++running_;
     environment_.after(period * ++store_.resources.waiting_aggregates,
-                       [this, again = std::move(again)] {
+                       [this, request = std::move(request), reply = std::move(reply), abandoned = abandoned_] {
                            --store_.resources.waiting_aggregates;
                            --running_;
-                           again();
+                           *abandoned ? reply(**abandoned) : execute(request, reply);
                        });
 }
 
-scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked) {
+void scan_path::read_all(read_point at, std::shared_ptr<row_sink> sink, callback<done> reply) {
+    const auto everything = std::make_shared<scan>();
+    everything->query.versions = std::numeric_limits<std::int32_t>::max();
+    everything->query.cache_blocks = false;
+    const scanner_ptr source = open(everything, at);
+    source->rows.start_page(*sink);
+    start({source, time_point::max(),
+           [sink = std::move(sink), reply = std::move(reply)](const result<read_status>& status) {
+               reply(status.ok() ? result(done{}) : status.error());
+           }});
+}
+
+scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked, std::optional<read_point> at) {
     auto opened = std::make_shared<scanner>(std::move(asked), store_.view());
+    opened->abandoned = abandoned_;
+    opened->keeps_its_mark = at.has_value();
     opened->rows.open(*opened->asked, store_.descriptor.range,
-                      {store_.committed, environment_.wall_clock()}, &opened->fetched);
+                      at.value_or(read_point{store_.committed, environment_.wall_clock()}), &opened->fetched);
     return opened;
 }
 
@@ -137,8 +153,8 @@ void scan_path::start(reading read) {
 }
 
 void scan_path::proceed(reading read) {
-    if (closed_) {
-        end(read, *closed_);
+    if (const std::optional<error>& reason = *read.source->abandoned) {
+        end(read, *reason);
         return;
     }
     reader& rows = read.source->rows;
@@ -162,7 +178,7 @@ void scan_path::fetch(reading read) {
         work_kind::lookup, [wanted] { wanted->fetch(); },
         [this, wanted, read = std::move(read)](const result<done>& outcome) {
             if (!outcome.ok()) {
-                end(read, outcome.error());
+                end(read, store_.note_failure(outcome.error()));
                 return;
             }
             // Blocks that were read ahead and then skipped would gather without end.
@@ -183,7 +199,7 @@ void scan_path::end(const reading& read, result<read_status> status) {
 }
 
 bool scan_path::holds_needed_memory(const scanner& source) const {
-    return source.rows.view() != store_.view() && store_.resources.memstore_pressure() > 0;
+    return !source.keeps_its_mark && source.rows.view() != store_.view() && store_.resources.memstore_pressure() > 0;
 }
 
 void scan_path::tick() {
@@ -197,8 +213,9 @@ void scan_path::tick() {
     });
 }
 
-void scan_path::close(const error& reason) {
-    closed_ = reason;
+void scan_path::abandon(const error& reason) {
+    *std::exchange(abandoned_, std::make_shared<std::optional<error>>()) = reason;
+    scanners_.clear();
 }
 
 } // namespace troupe

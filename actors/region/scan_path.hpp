@@ -21,8 +21,11 @@ public:
     /// Closes abandoned scanners, and frees the memstores that resting ones hold if room is short.
     void tick();
 
-    /// Reads under way end with `reason`.
-    void close(const error& reason);
+    /// Gives the sink every version of every cell, as of that point.
+    void read_all(read_point at, std::shared_ptr<row_sink> sink, callback<done> reply);
+
+    /// Closes the scanners. Reads under way end with `reason`.
+    void abandon(const error& reason);
 
     bool idle() const {
         return running_ == 0;
@@ -40,7 +43,9 @@ private:
         reader rows;
         fetched_blocks fetched;
         time_point last_used;
+        std::shared_ptr<const std::optional<error>> abandoned;
         bool busy = false;
+        bool keeps_its_mark = false; ///< Even when memory is short.
     };
 
     using scanner_ptr = std::shared_ptr<scanner>;
@@ -52,8 +57,8 @@ private:
         callback<read_status> finish;
     };
 
-    void wait_for_turn(task again);
-    scanner_ptr open(std::shared_ptr<const scan> asked);
+    void wait_for_turn(aggregate_request request, callback<aggregate_totals> reply);
+    scanner_ptr open(std::shared_ptr<const scan> asked, std::optional<read_point> at = {});
     scanner_ptr find(scanner_id id);
     void start(reading read);
     void proceed(reading read);
@@ -65,7 +70,8 @@ private:
     region_environment& environment_;
     absl::flat_hash_map<scanner_id, scanner_ptr> scanners_;
     std::size_t running_ = 0;
-    std::optional<error> closed_;
+    /// Shared with the reads begun since the last `abandon`, and set by the next.
+    std::shared_ptr<std::optional<error>> abandoned_ = std::make_shared<std::optional<error>>();
     std::size_t typical_row_bytes_ = 0;
 };
 

@@ -17,26 +17,26 @@ constexpr std::uint64_t max_spare_files = 4;
 
 /// What one file holds.
 struct file_index {
-    absl::flat_hash_map<region_id, sequence> newest;
+    absl::flat_hash_map<region_id, log_position> newest;
     std::uint64_t size = 0;
 
     template <class Visit>
     void add(std::string_view entries, const Visit& visit) {
         // Entries come in runs of one region, and a run needs only one look-up.
         region_id region{};
-        sequence* mark = nullptr;
+        log_position* mark = nullptr;
         for (checked_reader reader(entries); !reader.rest().empty();) {
             const log_entry entry = decode_log_entry(reader);
             if (mark == nullptr || entry.region != region) {
                 region = entry.region;
                 mark = &newest[region];
             }
-            *mark = std::max(*mark, entry.sequence);
+            *mark = std::max(*mark, entry.position());
             visit(entry);
         }
     }
 
-    bool is_flushed(const std::function<sequence(region_id)>& flushed) const {
+    bool is_flushed(const std::function<log_position(region_id)>& flushed) const {
         return std::ranges::all_of(
             newest, [&](const auto& mark) { return mark.second <= flushed(mark.first); });
     }
@@ -84,7 +84,7 @@ void commit_log::append(std::span<const std::string_view> buffers) {
     }
 }
 
-void commit_log::release(const std::function<sequence(region_id)>& flushed) {
+void commit_log::release(const std::function<log_position(region_id)>& flushed) {
     journal& records = state_->records;
     auto& index = state_->index;
     const auto pinned = std::ranges::find_if_not(

@@ -32,7 +32,7 @@ public:
     void append(std::span<const std::string_view> buffers);
 
     /// Frees the oldest files, as far as they hold no entry past its region's `flushed` mark.
-    void release(const std::function<sequence(region_id)>& flushed);
+    void release(const std::function<log_position(region_id)>& flushed);
 
     /// The regions with entries in the files that must go for the log to fit in `bytes`.
     /// The file being written does not have to go.

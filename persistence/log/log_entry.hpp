@@ -11,7 +11,10 @@
 
 namespace troupe {
 
-enum class log_entry_kind : std::uint8_t { write = 1 };
+enum class log_entry_kind : std::uint8_t {
+    write = 1,
+    epoch_start = 2, ///< A new primary's first entry. It has no body.
+};
 
 /// A view: the bytes belong to whoever made it.
 struct log_entry {
@@ -25,6 +28,10 @@ struct log_entry {
     stamp clock{};            ///< The region's clock.
     std::string_view origins; ///< The clusters that the write has passed; empty for our own.
     std::string_view body;    ///< The region's to read.
+
+    log_position position() const {
+        return {epoch, sequence};
+    }
 };
 
 /// Appends the entry to a buffer for `commit_log::append`.

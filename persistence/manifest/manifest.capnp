@@ -20,6 +20,7 @@ struct Holding {
   clock @3 :Int64;
   lastMajorCompaction @4 :Int64;
   nonces @5 :Data;
+  incomplete @6 :Bool;
 }
 
 struct Reference {

@@ -19,6 +19,9 @@ public:
     /// Copies a run that is not empty. Its cells carry the sequence of their write.
     void add(std::string_view row, const cell_run& run);
 
+    /// Hides the writes after `last` for good. Nothing may be added afterwards.
+    void cut_after(sequence last);
+
     // The two loads that finding a row waits for, in order.
     void prefetch_slot(std::uint64_t hash) const;
     void prefetch_row(std::uint64_t hash) const;

@@ -133,6 +133,10 @@ private:
         }
     }
 
+    bool sees(sequence written) const {
+        return written <= mark_ && written <= store_.cut.load(std::memory_order_relaxed);
+    }
+
     /// False if all of the row is later than the mark.
     bool enter_row(const contents::row& row) {
         entered_ = &row;
@@ -142,7 +146,7 @@ private:
         if (columns_ == nullptr) {
             whole_row_ = row.first_write;
             enter_run(whole_row_.bytes);
-            return current_.sequence <= mark_;
+            return sees(current_.sequence);
         }
         whole_row_ = {};
         column_writes_ = store_.writes;
@@ -182,7 +186,7 @@ private:
     }
 
     void skip_unseen() {
-        while (on_cell_ && current_.sequence > mark_) {
+        while (on_cell_ && !sees(current_.sequence)) {
             step();
         }
     }
@@ -218,6 +222,10 @@ private:
 };
 
 } // namespace
+
+void memstore::cut_after(sequence last) {
+    contents_->cut = std::min(contents_->cut.load(), last);
+}
 
 std::unique_ptr<cursor> memstore::make_cursor(std::string_view family, const sequence& mark) const {
     return std::make_unique<memstore_cursor>(*contents_, family, mark);

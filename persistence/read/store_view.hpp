@@ -21,6 +21,16 @@ struct family_view {
 struct store_view {
     std::shared_ptr<const table_schema> schema;
     std::vector<family_view> families; ///< As in the schema.
+
+    /// Null if the schema has no such family.
+    const family_view* find(family_id id) const {
+        for (const family_view& each : families) {
+            if (each.family->id == id) {
+                return &each;
+            }
+        }
+        return nullptr;
+    }
 };
 
 using store_view_ptr = std::shared_ptr<const store_view>;

@@ -33,6 +33,16 @@ segment::~segment() {
     cache_.charge(-static_cast<std::ptrdiff_t>(index_bytes_));
 }
 
+std::shared_ptr<const segment> segment::open(file_system& files, segment_id id,
+                                             const std::string& name, block_cache& cache,
+                                             bool in_memory) {
+    const std::string path = files.path_of(name);
+    auto file = files.open(name);
+    segment_index index = segment_index::read(*file, path);
+    return std::make_shared<segment>(id, path, std::move(file), std::move(index), cache,
+                                     std::make_unique<block_shelf>(cache, in_memory));
+}
+
 block_ptr segment::read_block(std::uint32_t number) const {
     const block_entry& entry = index_.blocks[number];
     auto bytes = allocate_chunk(entry.stored_size);
@@ -48,6 +58,13 @@ block_ptr segment::read_block(std::uint32_t number) const {
         throw_damaged(path_, fmt::format("the block at byte {} fails its checksum", entry.offset));
     }
     return std::make_shared<block>(std::move(bytes), entry.size);
+}
+
+void segment::verify() const {
+    segment_index::read(*file_, path_);
+    for (std::uint32_t number = 0; number < block_count(); ++number) {
+        read_block(number);
+    }
 }
 
 std::uint32_t segment::blocks_before(std::string_view row) const {

@@ -18,6 +18,11 @@ public:
             segment_index index, block_cache& cache, std::unique_ptr<block_shelf> shelf);
     ~segment();
 
+    /// Reads the file's index. Throws `error` if it is missing or damaged.
+    static std::shared_ptr<const segment> open(file_system& files, segment_id id,
+                                               const std::string& name, block_cache& cache,
+                                               bool in_memory);
+
     segment_id id() const {
         return id_;
     }
@@ -36,6 +41,14 @@ public:
 
     /// Blocks on the disk. Throws `error` (data_damaged or io_failed), naming the file.
     block_ptr read_block(std::uint32_t number) const;
+
+    /// Reads every block from the disk, and throws as `read_block` does.
+    void verify() const;
+
+    /// For copying it to another node.
+    const readable_file& file() const {
+        return *file_;
+    }
 
     /// How many blocks begin with a row before this one.
     std::uint32_t blocks_before(std::string_view row) const;

@@ -53,13 +53,7 @@ std::shared_ptr<const segment> segment_store::open(segment_id id, const family_s
     if (const std::lock_guard guard(mutex_); open_.contains(id)) {
         return open_[id];
     }
-    const std::string name = segment_file_name(id);
-    const std::string path = files_.path_of(name);
-    auto file = files_.open(name);
-    segment_index index = segment_index::read(*file, path);
-    auto opened =
-        std::make_shared<segment>(id, path, std::move(file), std::move(index), cache_,
-                                  std::make_unique<block_shelf>(cache_, settings.in_memory));
+    auto opened = segment::open(files_, id, segment_file_name(id), cache_, settings.in_memory);
     const std::lock_guard guard(mutex_);
     return open_.try_emplace(id, std::move(opened)).first->second;
 }
@@ -69,6 +63,12 @@ std::unique_ptr<segment_writer> segment_store::create(const family_settings& set
     const segment_id id{++last_id_};
     return std::make_unique<segment_writer>(files_, id, segment_file_name(id), settings, cache_,
                                             displace);
+}
+
+std::unique_ptr<incoming_segment> segment_store::receive(const family_settings& settings) {
+    const segment_id id{++last_id_};
+    return std::make_unique<incoming_segment>(files_, id, segment_file_name(id), cache_,
+                                              settings.in_memory);
 }
 
 void segment_store::commit(const std::vector<std::shared_ptr<const segment>>& written,

@@ -10,6 +10,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "persistence/segment/incoming_segment.hpp"
 #include "persistence/segment/segment_writer.hpp"
 
 namespace troupe {
@@ -36,6 +37,9 @@ public:
     std::shared_ptr<const segment> open(segment_id id, const family_settings& settings);
 
     std::unique_ptr<segment_writer> create(const family_settings& settings, bool displace);
+
+    /// For a segment that another node has written.
+    std::unique_ptr<incoming_segment> receive(const family_settings& settings);
 
     /// Makes the edit that `plan` returns, with no other between the two. `written` are new
     /// segments; those that the edit does not refer to, or all if it fails, are removed.

@@ -14,6 +14,13 @@ constexpr std::uint32_t cells_per_piece = 64;
 
 } // namespace
 
+void remove_unfinished(file_system& files, const std::string& name) {
+    attempt([&] {
+        files.remove(name);
+        return done{};
+    });
+}
+
 segment_writer::segment_writer(file_system& files, segment_id id, std::string name,
                                const family_settings& settings, block_cache& cache, bool displace)
     : files_(files), id_(id), name_(std::move(name)), settings_(settings), cache_(cache),
@@ -25,11 +32,7 @@ segment_writer::segment_writer(file_system& files, segment_id id, std::string na
 segment_writer::~segment_writer() {
     if (file_) {
         file_.reset();
-        // If this fails too, the next start removes the file.
-        attempt([this] {
-            files_.remove(name_);
-            return done{};
-        });
+        remove_unfinished(files_, name_);
     }
 }
 

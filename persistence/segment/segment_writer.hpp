@@ -9,6 +9,9 @@
 
 namespace troupe {
 
+/// Never throws: if it fails, the next start removes the file.
+void remove_unfinished(file_system& files, const std::string& name);
+
 class segment_writer {
 public:
     /// Blocks enter the cache as they are written: at the cost of others if `displace` is set.

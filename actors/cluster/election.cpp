@@ -1,0 +1,95 @@
+#include "actors/cluster/election.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace troupe {
+
+using namespace std::chrono_literals;
+
+void take_over(catalog& contents, node_id node) {
+    contents.coordinator = node;
+    contents.coordinator_epoch = successor(contents.coordinator_epoch);
+    contents.changes.clear();
+}
+
+void election::tick(const catalog& known) {
+    const steady_time now = environment_.steady_clock();
+    cut_off_since_ = beats_.hears_most() ? std::nullopt : std::optional(cut_off_since_.value_or(now));
+    const bool is_behind = std::exchange(heard_of_at_tick_, newest_heard_of_) > known.version;
+    verdict must_go = judge_coordinator(known, now);
+    if (must_go || is_behind || ((missing_since_ || cut_off_since_) && now >= next_visit_)) {
+        visit_store(std::move(must_go));
+    }
+}
+
+/// A coordinator that this node has never reached may be reached by the others. If each of two
+/// nodes that are cut off from each other deposed the other, they would never stop.
+election::verdict election::judge_coordinator(const catalog& known, steady_time now) {
+    if (std::exchange(epoch_, known.coordinator_epoch) != known.coordinator_epoch) {
+        was_in_touch_ = false;
+        missing_since_.reset();
+    }
+    const node_health health = beats_.health(known.coordinator);
+    was_in_touch_ |= health.in_touch;
+    if (known.coordinator == self_ || (health.in_touch && !health.leaving)) {
+        missing_since_.reset();
+        return nullptr;
+    }
+    if (std::exchange(writes_, known.coordinator_writes) != writes_ || !missing_since_) {
+        last_sign_of_life_ = now;
+    }
+    missing_since_ = missing_since_.value_or(now);
+    if (beats_.health(self_).leaving) {
+        return nullptr;
+    }
+    const auto turn = 200ms * std::ranges::count_if(known.nodes, [&](const auto& node) {
+                          const node_health other = beats_.health(node.first);
+                          return node.first < self_ && other.in_touch && !other.leaving;
+                      });
+    if (was_in_touch_ && !cut_off_since_ && now >= *missing_since_ + turn) {
+        return [epoch = epoch_](const catalog& stored) { return stored.coordinator_epoch == epoch; };
+    }
+    if (now >= last_sign_of_life_ + 10s + turn) {
+        return [epoch = epoch_, writes = writes_](const catalog& stored) {
+            return stored.coordinator_epoch == epoch && stored.coordinator_writes == writes;
+        };
+    }
+    return nullptr;
+}
+
+void election::visit_store(verdict must_go) {
+    if (std::exchange(visiting_, true)) {
+        return;
+    }
+    const auto found = std::make_shared<catalog_ptr>();
+    const auto visit = [&store = store_, found, must_go = std::move(must_go), self = self_] {
+        *found = store.load();
+        if (*found && must_go && must_go(**found)) {
+            auto next = std::make_shared<catalog>(**found);
+            ++next->version;
+            take_over(*next, self);
+            store.compare_and_set(*found, next);
+            *found = std::move(next);
+        }
+    };
+    environment_.run_blocking(visit, [this, found](const result<done>& outcome) {
+        visiting_ = false;
+        next_visit_ = environment_.steady_clock() + 500ms;
+        const bool failed = !outcome.ok() && outcome.error().code() != error_code::busy;
+        if (!std::exchange(store_failed_, failed) && failed) {
+            environment_.warn(fmt::format("the catalog is out of reach: {}", outcome.error().what()));
+        }
+        if (*found) {
+            learn_(*found);
+        }
+    });
+}
+
+bool election::may_judge_nodes() const {
+    return beats_.hears_most() ||
+           (cut_off_since_ && environment_.steady_clock() - *cut_off_since_ >= 3s);
+}
+
+} // namespace troupe

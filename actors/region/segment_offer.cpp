@@ -1,0 +1,72 @@
+#include "actors/region/segment_offer.hpp"
+
+#include <algorithm>
+
+#include "actors/region/inspection.hpp"
+#include "persistence/segment/segment_store.hpp"
+
+namespace troupe {
+
+void segment_offer::prepare(flusher& flushes, std::function<std::uint64_t(sequence)> start_round) {
+    const auto flushed = waits_.guard([this, start_round](const result<done>& outcome) {
+        failed_ = !outcome.ok();
+        if (!failed_) {
+            make(start_round);
+        }
+    });
+    verify_segments(store_, environment_,
+                    waits_.guard([this, &flushes, flushed](const result<done>& outcome) {
+                        failed_ = !outcome.ok();
+                        if (!failed_) {
+                            flushes.flush(flushed);
+                        }
+                    }));
+}
+
+void segment_offer::make(const std::function<std::uint64_t(sequence)>& start_round) {
+    const auto found = store_.resources.segments.records().find(store_.descriptor.id);
+    const holding& held = found ? *found : holding{};
+    if (held.flushed < store_.history.base().sequence || !store_.whole()) {
+        failed_ = true;
+        return;
+    }
+    offer_ = {held.position(), held.clock, held.nonces};
+    for (const family_view& family : store_.view()->families) {
+        for (const segment_slice& slice : family.segments) {
+            offer_->segments.push_back({family.family->id, slice.range});
+            segments_.push_back(slice.source);
+        }
+    }
+    round_ = start_round(held.flushed);
+    send();
+}
+
+void segment_offer::send() {
+    environment_.send(backup_, {store_.descriptor.id, store_.descriptor.epoch, round_, *offer_});
+}
+
+void segment_offer::serve(const peer::fetch& wanted) {
+    if (wanted.segment >= segments_.size()) {
+        return;
+    }
+    const auto read = std::make_shared<peer::piece>(peer::piece{wanted.segment, wanted.offset});
+    environment_.run(
+        work_kind::lookup,
+        [read, source = segments_[wanted.segment]] {
+            constexpr std::uint64_t piece_size = 1 << 20;
+            read->file_size = source->file().size();
+            const std::uint64_t left = read->file_size - std::min(read->offset, read->file_size);
+            read->bytes.resize(std::min(piece_size, left));
+            source->file().read(read->offset, read->bytes);
+        },
+        waits_.guard([this, read](const result<done>& outcome) {
+            if (outcome.ok()) {
+                environment_.send(backup_, {store_.descriptor.id, store_.descriptor.epoch, round_,
+                                            std::move(*read)});
+            } else {
+                store_.note_failure(outcome.error());
+            }
+        }));
+}
+
+} // namespace troupe
