@@ -9,10 +9,13 @@
 namespace troupe {
 
 void local_copies::follow(catalog_ptr next) {
-    const bool changes_differ = !catalog_ || catalog_->changes != next->changes;
+    const bool changes_have_ended =
+        !catalog_ || std::ranges::any_of(catalog_->changes, [&](const auto& change) {
+            return !next->changes.contains(change.first);
+        });
     catalog_ = std::move(next);
     must_follow_again_ = false;
-    unsettled_[++rounds_].version = catalog_->version;
+    ++rounds_;
     const callback<done> begun = expect(true);
     storage_.resources.compaction_enabled = catalog_->switches.at(cluster_switch::compaction);
 
@@ -63,7 +66,7 @@ void local_copies::follow(catalog_ptr next) {
     for (const auto& [id, copy] : unwanted) {
         close(id, copy);
     }
-    if (changes_differ) {
+    if (changes_have_ended) {
         sweep();
     }
     begun(done{});
@@ -132,8 +135,13 @@ void local_copies::sweep() {
     for (const auto& [change, targets] : catalog_->changes) {
         kept.insert(targets.begin(), targets.end());
     }
+    for_each_region(*catalog_, [&](const listed_region& region) {
+        if (region.has_copy_on(storage_.resources.self)) {
+            kept.insert(region.descriptor.id);
+        }
+    });
     std::vector<region_id> unwanted = storage_.regions();
-    std::erase_if(unwanted, [&](region_id id) { return copies_.contains(id) || kept.contains(id); });
+    std::erase_if(unwanted, [&](region_id id) { return kept.contains(id); });
     if (!unwanted.empty()) {
         in_use_.insert(unwanted.begin(), unwanted.end());
         edit_manifest([this, unwanted] { storage_.discard(unwanted); },

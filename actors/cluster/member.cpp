@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "actors/peer/peer_network.hpp"
+
 namespace troupe {
 
 using namespace std::chrono_literals;
@@ -176,7 +178,7 @@ void member::note_loss(node_id node) {
 }
 
 void member::link_broke(node_id node) {
-    if (!stopped_) {
+    if (is_running()) {
         beats_.link_broke(node);
     }
 }
@@ -251,7 +253,7 @@ void member::stop_coordinating(callback<done> reply) {
 }
 
 void member::stop() {
-    if (!std::exchange(stopped_, true)) {
+    if (!std::exchange(stopped_, true) && copies_.rounds() != 0) {
         waits_.cut();
         term_.reset();
         early_.clear();
@@ -260,10 +262,9 @@ void member::stop() {
 }
 
 std::string member::name_of(node_id node) const {
-    constexpr std::uint16_t native_port = 7710;
-    const auto entry = known().nodes.find(node);
+        const auto entry = known().nodes.find(node);
     return entry == known().nodes.end() ? "a node that has been removed"
-                                        : "the node at " + entry->second.address(native_port);
+                                        : "the node at " + entry->second.address(peer_port);
 }
 
 node_health member::health(node_id node) const {

@@ -99,6 +99,10 @@ private:
         }
     }
 
+    bool is_running() const {
+        return copies_.rounds() != 0 && !stopped_;
+    }
+
     const catalog& known() const {
         return *gossip_.newest();
     }

@@ -29,7 +29,7 @@ struct reply_to<admin_request> : std::type_identity<admin_reply> {};
 } // namespace
 
 void member::receive(peer::packet packet) {
-    if (stopped_) {
+    if (!is_running()) {
         return;
     }
     election_.hear_of(packet.catalog_version);

@@ -1,18 +1,17 @@
-#include "actors/node/node_storage.hpp"
+#include "actors/cluster/node_storage.hpp"
 
 #include <algorithm>
 
 #include <absl/container/flat_hash_map.h>
 
+#include "actors/cluster/catalog_regions.hpp"
 #include "actors/region/region_store.hpp"
 #include "persistence/manifest/inheritance.hpp"
-#include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
 
 namespace {
 
-/// Numbered files are made only once there is a catalog.
 bool has_numbered_files(file_system& files, const std::string& directory) {
     return files.exists(directory) &&
            std::ranges::any_of(files.list(directory), [](const std::string& name) {
@@ -20,99 +19,77 @@ bool has_numbered_files(file_system& files, const std::string& directory) {
            });
 }
 
-/// Whether the directory is new. The catalog is made last, so where it is, the other parts must be
-/// too. Nothing is changed before this has passed.
-bool check_parts(file_system& files) {
-    if (!catalog_file_exists(files)) {
-        for (const char* directory : {"log", "manifest", "segments"}) {
-            if (has_numbered_files(files, directory)) {
-                throw_damaged(files.path_of("catalog"), "it is missing");
-            }
-        }
-        return true;
-    }
-    if (!manifest::exists(files)) {
-        throw_damaged(files.path_of("manifest"), "it is missing");
-    }
-    if (!commit_log::exists(files)) {
-        throw_damaged(files.path_of("log"), "its files are missing");
-    }
-    return false;
+/// A scanner from before a restart, or from another node, must not be taken for a new one.
+std::uint64_t first_scanner(node_id self, stamp now) {
+    return (static_cast<std::uint64_t>(raw(now)) + (raw(self) >> 24)) << 20;
 }
 
 } // namespace
 
-node_storage::node_storage(file_system& files, const node_settings& settings)
-    : is_new(check_parts(files)), catalog_file(make_catalog_file(files)),
-      segments(files, memory_shares(settings.memory).blocks),
-      resources{.segments = segments,
-                .limits = settings.limits,
-                .flush_size =
-                    std::min(settings.flush_size, memory_shares(settings.memory).memstores / 3),
-                .memstore_limit = memory_shares(settings.memory).memstores,
-                .nonce_limit = memory_shares(settings.memory).nonces,
-                .scanner_lease = settings.scanner_lease,
-                .most_aggregates = static_cast<int>(8 * settings.loops),
-                // A scanner from before a restart must not be taken for a new one.
-                .last_scanner = static_cast<std::uint64_t>(raw(wall_clock())) << 20} {
-    const commit_log::options log_options{.file_size = settings.log_file_size};
-    if (is_new) {
-        log = std::make_unique<commit_log>(files, log_options, [](const log_entry&) {});
-        loaded_catalog = catalog_file->load();
-    } else {
-        loaded_catalog = catalog_file->load();
-        recover(files, log_options);
+void node_storage::check_parts(file_system& files, const std::string& marker) {
+    if (!files.exists(marker)) {
+        for (const char* directory : {"log", "manifest", "segments"}) {
+            if (has_numbered_files(files, directory)) {
+                throw_damaged(files.path_of(marker), "it is missing");
+            }
+        }
+    } else if (!manifest::exists(files)) {
+        throw_damaged(files.path_of("manifest"), "it is missing");
+    } else if (!commit_log::exists(files)) {
+        throw_damaged(files.path_of("log"), "its files are missing");
     }
 }
 
-node_storage::~node_storage() = default;
-
-void node_storage::recover(file_system& files, const commit_log::options& log_options) {
-    const catalog& contents = *loaded_catalog.catalog;
-    absl::flat_hash_map<region_id, std::pair<const table_entry*, const region_descriptor*>> places;
-    for (const auto& [name, table] : contents.tables) {
-        for (const region_descriptor& region : table->regions) {
-            places[region.id] = {table.get(), &region};
-            live_.insert(region.id);
+node_storage::node_storage(file_system& files, const node_settings& settings,
+                           const catalog& contents, node_id self, stamp now)
+    : segments(files, memory_shares(settings).blocks),
+      resources{.segments = segments,
+                .limits = settings.limits,
+                .flush_size = std::min(settings.flush_size, memory_shares(settings).memstores / 3),
+                .memstore_limit = memory_shares(settings).memstores,
+                .nonce_limit = memory_shares(settings).nonces,
+                .history_limit = memory_shares(settings).history,
+                .scanner_lease = settings.scanner_lease,
+                .most_aggregates = static_cast<int>(8 * settings.loops),
+                .self = self,
+                .last_scanner = first_scanner(self, now)} {
+    absl::flat_hash_map<region_id, listed_region> places;
+    for_each_region(contents, [&](const listed_region& region) {
+        if (region.has_copy_on(self)) {
+            places.emplace(region.descriptor.id, region);
+            live_.insert(region.descriptor.id);
         }
-    }
+    });
     // An older catalog, such as one restored alone, would have every newer region discarded.
-    const auto check_served = [&files, limit = loaded_catalog.id_limit](region_id region) {
-        if (raw(region) >= limit) {
+    const auto check_served = [&](region_id region) {
+        if (raw(region) >= contents.id_limit && contents.nodes.empty()) {
             throw_damaged(files.path_of("catalog"), "it is older than the data beside it");
+        } else if (raw(region) >= contents.id_limit) {
+            throw error(error_code::invalid_argument,
+                        "the catalog in ZooKeeper is older than the data in " + files.path_of(".") +
+                            "; restore ZooKeeper's latest state");
         }
     };
-    log = std::make_unique<commit_log>(files, log_options, [&](const log_entry& entry) {
-        check_served(entry.region);
-        if (const auto place = places.find(entry.region); place != places.end()) {
-            std::shared_ptr<region_store>& store = recovered_[entry.region];
-            if (!store) {
-                const auto [table, region] = place->second;
-                store = std::make_shared<region_store>(*region, table->schema, resources);
-            }
-            store->replay(entry);
-        }
-    });
-    // A region that does not serve was flushed when it closed, and may change before it reopens.
-    std::erase_if(recovered_, [&](const auto& entry) {
-        const auto [table, region] = places.at(entry.first);
-        return !table->enabled || !region->assigned;
-    });
-
-    const std::vector<region_id> named = named_regions(contents);
-    std::vector<region_id> unnamed;
     for (const auto& [region, held] : segments.records().holdings()) {
         if (held->epoch != epoch{}) {
             check_served(region);
         }
-        if (!std::ranges::binary_search(named, region)) {
-            unnamed.push_back(region);
-            // On a full disk it stays, and a new region must not inherit it with its id.
-            loaded_catalog.id_limit = std::max(loaded_catalog.id_limit, raw(region) + 1);
-        }
     }
-    if_space_allows([&] { discard(unnamed); });
+    const commit_log::options options{.file_size = settings.log_file_size};
+    log = std::make_unique<commit_log>(files, options, [&](const log_entry& entry) {
+        check_served(entry.region);
+        if (const auto place = places.find(entry.region); place != places.end()) {
+            std::shared_ptr<region_store>& store = recovered_[entry.region];
+            if (!store) {
+                store = std::make_shared<region_store>(place->second.descriptor,
+                                                       place->second.table->schema, resources);
+            }
+            store->replay(entry);
+        }
+    });
 }
+
+node_storage::~node_storage() = default;
 
 std::shared_ptr<region_store> node_storage::take_store(const region_descriptor& region,
                                                        std::shared_ptr<const table_schema> schema) {
@@ -126,21 +103,45 @@ std::shared_ptr<region_store> node_storage::take_store(const region_descriptor& 
     return std::make_shared<region_store>(region, std::move(schema), resources);
 }
 
-sequence node_storage::flushed(region_id region) {
-    if (const std::lock_guard guard(mutex_); !live_.contains(region)) {
-        return sequence{unlimited};
-    }
-    const auto held = segments.records().find(region);
-    return held ? held->flushed : sequence{};
+void node_storage::forget_untaken_stores() {
+    recovered_.clear();
 }
 
-void node_storage::derive(const std::vector<derivation>& derivations) {
+std::vector<region_id> node_storage::regions() {
+    const std::lock_guard guard(mutex_);
+    std::vector<region_id> all(live_.begin(), live_.end());
+    for (const auto& [region, held] : segments.records().holdings()) {
+        if (!live_.contains(region)) {
+            all.push_back(region);
+        }
+    }
+    return all;
+}
+
+log_position node_storage::flushed(region_id region) {
+    if (const std::lock_guard guard(mutex_); !live_.contains(region)) {
+        return {epoch{unlimited}, sequence{unlimited}};
+    }
+    const auto held = segments.records().find(region);
+    return held ? held->position() : log_position{};
+}
+
+void node_storage::derive(const node_call::derive& request) {
+    const auto source_of = [&](region_id region) {
+        const auto found = segments.records().find(region);
+        const auto held = request.held.find(region);
+        if ((found && found->incomplete) ||
+            (held != request.held.end() && (found ? found->flushed : sequence{}) != held->second)) {
+            throw error(error_code::busy, "a region has changed while it was held");
+        }
+        return found;
+    };
     segments.commit({}, [&] {
         manifest_edit edit;
-        for (const derivation& each : derivations) {
+        for (const derivation& each : request.derivations) {
             holding& heir = edit[each.target].emplace();
             for (const region_id source : each.sources) {
-                if (const auto held = segments.records().find(source)) {
+                if (const auto held = source_of(source)) {
                     inherit(heir, *held, each.range);
                 }
             }

@@ -1,13 +1,14 @@
 #include "actors/node/local_host.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <spdlog/spdlog.h>
 
 #include "actors/coordinator/coordinator_actor.hpp"
 #include "actors/node/spare_memory.hpp"
+#include "actors/region/region_actor.hpp"
 #include "actors/region/region_store.hpp"
-#include "protocol/model/version.hpp"
 #include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
@@ -18,7 +19,7 @@ using namespace std::chrono_literals;
 class local_host::loop_share final : public region_outlet {
 public:
     loop_share(local_host& host, event_loop& loop)
-        : routes(loop, host.board_, host.settings_.limits), host_(host), loop_(loop),
+        : routes(host.actors_, loop, host.board_, host.member_, host.storage_.resources), host_(host), loop_(loop),
           lane_(loop, [this](log_parcel parcel) {
               if (log != nullptr) {
                   log->submit(std::move(parcel));
@@ -48,10 +49,22 @@ public:
         }
     }
 
-    void stored_size_changed(region_id region, std::uint64_t bytes) override {
-        if (routes.coordinator != nullptr) {
-            routes.coordinator->report_size(region, bytes);
+    void send(node_id to, peer::region_message message) override {
+        if (loop_.index() == 0) {
+            host_.member_.send(to, std::move(message));
+        } else {
+            host_.post([this, to, message = std::move(message)]() mutable {
+                host_.member_.send(to, std::move(message));
+            });
         }
+    }
+
+    void report(region_id region, copy_report state) override {
+        host_.post([this, region, state = std::move(state)] { host_.member_.report(region, state); });
+    }
+
+    void stored_size_changed() override {
+        host_.post([this] { host_.member_.stored_size_changed(); });
     }
 
     void halt(const error& cause) override {
@@ -77,62 +90,77 @@ private:
     bool wrote_ = false;
 };
 
-local_host::local_host(runtime& actors, node_storage& storage, const node_settings& settings)
-    : actors_(actors), loop_(actors.loop(0)), storage_(storage), settings_(settings),
-      started_(wall_clock()), lookups_("lookup", 8 * actors.size()),
-      flushes_("flush", actors.size() + 1), compactions_("compaction", actors.size(), 5) {
+local_host::local_host(runtime& actors, const opened_node& opened, catalog_store& store,
+                       const node_settings& settings)
+    : actors_(actors), loop_(actors.loop(0)), storage_(*opened.storage), settings_(settings),
+      member_(*this, storage_, store,
+              {opened.started, settings.memory,
+               {settings.max_region_size, [this](const error& cause) { halt(cause); }}}),
+      chores_("chore", 8), lookups_("lookup", 8 * actors.size()),
+      flushes_("flush", actors.size() + 1), compactions_("compaction", actors.size(), 5),
+      copies_("copy", 4) {
     for (std::size_t index = 0; index < actors.size(); ++index) {
         shares_.push_back(std::make_unique<loop_share>(*this, actors.loop(index)));
     }
-    const auto flush_all = [this](const std::vector<region_id>& regions) {
-        for (const region_id region : regions) {
-            if (const auto found = regions_.find(region); found != regions_.end()) {
-                found->second.actor.flush({});
-            }
-        }
-    };
     // The log bounds the time that a restart takes.
     const std::uint64_t log_limit =
-        std::clamp<std::uint64_t>(2 * storage.resources.memstore_limit, 2 * settings.log_file_size,
+        std::clamp<std::uint64_t>(2 * storage_.resources.memstore_limit, 2 * settings.log_file_size,
                                   16 * settings.log_file_size);
-    log_ = std::make_unique<log_writer>(
-        std::move(storage.log), log_limit,
-        log_hooks{.flushed = [this](region_id region) { return storage_.flushed(region); },
-                  .flush =
-                      [this, flush_all](std::vector<region_id> regions) {
-                          loop_.post(std::bind_front(flush_all, std::move(regions)));
-                      },
-                  .set_full =
-                      [this](bool full) {
-                          storage_.resources.log_is_full = full;
-                          spdlog::warn(
-                              full ? "the disk is full; writes are refused until space is freed"
-                                   : "the disk has space again; writes resume");
-                      },
-                  .halt = [this](const error& cause) { halt(cause); }});
+    log_ = std::make_unique<log_writer>(std::move(storage_.log), log_limit, hooks_for_log());
 }
 
 local_host::~local_host() = default;
 
-void local_host::attach(coordinator_actor& coordinator) {
+log_hooks local_host::hooks_for_log() {
+    return {.flushed = [this](region_id region) { return storage_.flushed(region); },
+            .flush =
+                [this](std::vector<region_id> regions) {
+                    post([this, regions = std::move(regions)] {
+                        for (const region_id region : regions) {
+                            flush(region);
+                        }
+                    });
+                },
+            .set_full =
+                [this](bool full) {
+                    storage_.resources.log_is_full = full;
+                    spdlog::warn(full ? "the disk is full; writes are refused until space is freed"
+                                      : "the disk has space again; writes resume");
+                },
+            .halt = [this](const error& cause) { halt(cause); }};
+}
+
+void local_host::start(const opened_node& opened, callback<done> reply) {
     for (const auto& share : shares_) {
         run_and_wait(share->loop(), [&] {
-            share->routes.coordinator = &coordinator;
             share->log = log_.get();
             share->release_memory_when_quiet();
         });
     }
-    loop_.post([this] { keep_house(); });
+    if (const auto& cluster = settings_.cluster) {
+        network_ = std::make_unique<peer_network>(
+            actors_,
+            peer_network_options{.address = cluster->bind,
+                                 .port = static_cast<std::uint16_t>(peer_port + cluster->self.port_offset),
+                                 .cluster_id = opened.catalog->cluster_id,
+                                 .self = storage_.resources.self,
+                                 .started = opened.started,
+                                 .limits = settings_.limits,
+                                 .receive = std::bind_front(&member::receive, &member_),
+                                 .link_broke = std::bind_front(&member::link_broke, &member_)});
+    }
+    post([this, first = opened.catalog, reply = std::move(reply)] {
+        member_.start(first, reply);
+        keep_house();
+    });
 }
 
 void local_host::stop() {
-    run_and_wait(loop_, [this] { regions_.clear(); });
+    run_and_wait(loop_, [this] { member_.stop(); });
+    network_.reset();
     for (const auto& share : shares_) {
-        run_and_wait(share->loop(), [&] { share->routes.regions.clear(); });
-        run_and_wait(share->loop(), [&] {
-            share->routes.coordinator = nullptr;
-            share->log = nullptr;
-        });
+        run_and_wait(share->loop(), [] {});
+        run_and_wait(share->loop(), [&] { share->log = nullptr; });
     }
     log_.reset();
 }
@@ -141,149 +169,86 @@ service& local_host::service_of(const event_loop& loop) {
     return shares_[loop.index()]->routes;
 }
 
-template <class Value, class Send>
-void local_host::ask(region_id region, callback<Value> reply, Send send) {
-    callback<Value> answer = deliver_on(loop_, std::move(reply));
-    if (const auto found = regions_.find(region); found != regions_.end()) {
-        send(found->second.actor, std::move(answer));
-    } else {
-        answer(region_not_open(region));
-    }
+stamp local_host::wall_clock() {
+    return troupe::wall_clock();
 }
 
-/// `then` runs once every loop has made the change, and so has sent all that it routed before.
-void local_host::change_routes(const std::function<void(router&)>& change, task then) {
-    const auto left = std::make_shared<std::size_t>(shares_.size());
-    const auto count = [left, then = std::move(then)] {
-        if (--*left == 0) {
-            then();
-        }
-    };
+steady_time local_host::steady_clock() {
+    return std::chrono::steady_clock::now();
+}
+
+void local_host::post(task work) {
+    loop_.post(std::move(work));
+}
+
+void local_host::after(std::chrono::milliseconds delay, task work) {
+    loop_.after(delay, std::move(work));
+}
+
+void local_host::run_blocking(task work, callback<done> reply) {
+    chores_.run(std::move(work), loop_, std::move(reply));
+}
+
+void local_host::set_nodes(const std::map<node_id, node_entry>& nodes) {
+    network_->set_nodes(nodes);
+}
+
+void local_host::send(node_id to, std::uint64_t catalog_version, peer::message message) {
+    network_->send(to, catalog_version, std::move(message));
+}
+
+void local_host::reconnect(node_id node) {
+    network_->reconnect(node);
+}
+
+std::shared_ptr<region_port> local_host::run_region(std::shared_ptr<region_store> store) {
+    loop_share& home = *shares_[home_of(store->descriptor.id, actors_)];
+    return spawn_region(actors_, home, std::move(store));
+}
+
+std::unique_ptr<coordinator_port> local_host::run_coordinator(std::unique_ptr<coordinator_port> core) {
+    return spawn_coordinator(actors_, std::move(core));
+}
+
+void local_host::publish(route_table_ptr routes) {
+    board_.publish(std::move(routes));
     for (const auto& share : shares_) {
-        share->loop().post([this, &routes = share->routes, change, count] {
-            change(routes);
-            loop_.post(count);
-        });
+        share->loop().post([&router = share->routes] { router.routes(); });
     }
 }
 
-void local_host::open(region_descriptor region, std::shared_ptr<const table_schema> schema,
-                      callback<done> reply) {
-    const region_id id = region.id;
-    if (const auto found = regions_.find(id); found != regions_.end()) {
-        found->second.actor.reopen(region.epoch, std::move(schema),
-                                   deliver_on(loop_, std::move(reply)));
-        return;
+bool local_host::log_is_stalled() {
+    return halted_ || log_->busy_for() > 3s;
+}
+
+void local_host::inform(const std::string& event) {
+    spdlog::info("{}", event);
+}
+
+void local_host::warn(const std::string& warning) {
+    spdlog::warn("{}", warning);
+}
+
+void local_host::flush(region_id region) {
+    if (const auto copy = member_.copies().all().find(region); copy != member_.copies().all().end()) {
+        copy->second.port->call(node_call::flush{region}, {});
     }
-    const auto store = storage_.take_store(region, std::move(schema));
-    const auto started = [this, id, reply = std::move(reply)](const result<done>& outcome) {
-        if (const auto found = regions_.find(id); found != regions_.end()) {
-            change_routes([id, actor = found->second.actor](
-                              router& routes) { routes.regions.emplace(id, actor); },
-                          std::bind_front(reply, outcome));
-        }
-    };
-    loop_share& home = *shares_[raw(id) % shares_.size()];
-    regions_.emplace(
-        id, open_region{region_actor(actors_, home, store, deliver_on<done>(loop_, started)),
-                        store->gauges});
-}
-
-void local_host::flush(region_id region, callback<done> reply) {
-    ask(region, std::move(reply), std::mem_fn(&region_actor::flush));
-}
-
-void local_host::seal(region_id region, callback<done> reply) {
-    ask(region, std::move(reply), std::mem_fn(&region_actor::seal));
-}
-
-void local_host::close(region_id region, callback<done> reply) {
-    callback<done> answer = deliver_on(loop_, std::move(reply));
-    const auto closing = regions_.extract(region);
-    if (!closing) {
-        answer(done{});
-        return;
-    }
-    change_routes([region](router& routes) { routes.regions.erase(region); },
-                  [actor = closing.mapped().actor, answer] { actor.close(answer); });
-}
-
-void local_host::compact(region_id region, bool major, std::optional<family_id> family,
-                         callback<done> reply) {
-    ask(region, std::move(reply), [&](const region_actor& actor, callback<done> answer) {
-        actor.compact(major, family, std::move(answer));
-    });
-}
-
-void local_host::middle_key(region_id region, callback<std::optional<std::string>> reply) {
-    ask(region, std::move(reply), std::mem_fn(&region_actor::middle_key));
-}
-
-void local_host::derive(std::vector<derivation> derivations, callback<done> reply) {
-    edit_manifest([this, derivations = std::move(derivations)] { storage_.derive(derivations); },
-                  std::move(reply));
-}
-
-void local_host::discard(std::vector<region_id> regions, callback<done> reply) {
-    edit_manifest([this, regions = std::move(regions)] { storage_.discard(regions); },
-                  std::move(reply));
-}
-
-void local_host::edit_manifest(task edit, callback<done> reply) {
-    run_blocking(std::move(edit), [this, reply = std::move(reply)](const result<done>& outcome) {
-        if (!outcome.ok() && outcome.error().code() != error_code::disk_full) {
-            halt(outcome.error());
-        }
-        reply(outcome);
-    });
-}
-
-void local_host::status(callback<node_status> reply) {
-    const region_resources& resources = storage_.resources;
-    node_status report{.version = std::string(version),
-                       .started = started_,
-                       .memory_budget = settings_.memory,
-                       .memory_used = resources.memstore_bytes + resources.nonce_bytes +
-                                      storage_.segments.cache().used()};
-    for (const auto& [id, region] : regions_) {
-        const region_gauges& gauges = *region.gauges;
-        const auto held = storage_.segments.records().find(id);
-        report.regions.push_back({id, gauges.memstore_bytes, gauges.stored_bytes, gauges.segments,
-                                  gauges.reads, gauges.writes, gauges.compacting,
-                                  held ? held->last_major_compaction : stamp{}});
-        if (held) {
-            for (const segment_reference& reference : held->references) {
-                report.regions.back().files.push_back(
-                    {reference.family, segment_file_name(reference.segment)});
-            }
-        }
-    }
-    deliver_on(loop_, std::move(reply))(std::move(report));
-}
-
-void local_host::publish(catalog_ptr catalog) {
-    storage_.resources.compaction_enabled = catalog->switches.at(cluster_switch::compaction);
-    board_.publish(std::move(catalog));
-}
-
-void local_host::run_blocking(std::function<void()> work, callback<done> reply) {
-    lookups_.run(std::move(work), loop_, std::move(reply));
 }
 
 /// Memstores that are already being flushed do not count: they are about to go.
 void local_host::flush_largest() {
-    std::vector<std::pair<std::uint64_t, const region_actor*>> sizes;
+    std::vector<std::pair<std::uint64_t, region_id>> sizes;
     std::uint64_t total = 0;
-    for (const auto& [id, region] : regions_) {
-        sizes.emplace_back(region.gauges->memstore_bytes, &region.actor);
+    for (const auto& [id, copy] : member_.copies().all()) {
+        sizes.emplace_back(copy.gauges->memstore_bytes, id);
         total += sizes.back().first;
     }
     std::ranges::sort(sizes, std::greater());
-    for (const auto& [size, actor] : sizes) {
+    for (const auto& [size, region] : sizes) {
         if (total <= storage_.resources.memstore_target() * 3 / 4) {
             break;
         }
-        actor->flush({});
+        flush(region);
         total -= size;
     }
     loop_.after(10ms, [this] { flush_is_due_ = false; });
@@ -309,10 +274,8 @@ void local_host::halt(const error& cause) {
 }
 
 worker_pool& local_host::pool_for(work_kind kind) {
-    if (kind == work_kind::lookup) {
-        return lookups_;
-    }
-    return kind == work_kind::flush ? flushes_ : compactions_;
+    const std::array pools{&lookups_, &flushes_, &compactions_, &copies_};
+    return *pools.at(raw(kind));
 }
 
 } // namespace troupe

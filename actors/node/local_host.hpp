@@ -1,85 +1,85 @@
-// The regions of this node: it opens and closes them for the coordinator, gives them the log and
-// the worker threads, and keeps their memstores within the budget.
+// A member in a real process: it gives the state machines their loops, log, worker threads and
+// network, and keeps the memstores within their budget.
 #pragma once
 
-#include <map>
+#include <atomic>
 #include <memory>
 #include <vector>
 
-#include "actors/coordinator/region_host.hpp"
+#include "actors/cluster/member.hpp"
+#include "actors/cluster/start_up.hpp"
 #include "actors/node/log_writer.hpp"
-#include "actors/node/node_storage.hpp"
 #include "actors/node/router.hpp"
 #include "actors/node/worker_pool.hpp"
-#include "actors/runtime/runtime.hpp"
+#include "actors/peer/peer_network.hpp"
 
 namespace troupe {
 
-/// Made and stopped off the loops; all else happens on the first.
-class local_host final : public region_host {
+/// Made, started and stopped off the loops; all else happens on the first.
+class local_host final : private member_environment {
 public:
-    local_host(runtime& actors, node_storage& storage, const node_settings& settings);
+    local_host(runtime& actors, const opened_node& opened, catalog_store& store,
+               const node_settings& settings);
 
     /// After `stop`, and after the runtime has stopped.
     ~local_host() override;
 
-    /// Before the coordinator starts.
-    void attach(coordinator_actor& coordinator);
+    /// `reply` runs once its regions have opened. Throws `error` if the peer port is busy.
+    void start(const opened_node& opened, callback<done> reply);
 
     /// Writes out the log and lets go of every actor.
     void stop();
 
     service& service_of(const event_loop& loop);
 
-    void open(region_descriptor region, std::shared_ptr<const table_schema> schema,
-              callback<done> reply) override;
-    void flush(region_id region, callback<done> reply) override;
-    void seal(region_id region, callback<done> reply) override;
-    void close(region_id region, callback<done> reply) override;
-    void compact(region_id region, bool major, std::optional<family_id> family,
-                 callback<done> reply) override;
-    void middle_key(region_id region, callback<std::optional<std::string>> reply) override;
-    void derive(std::vector<derivation> derivations, callback<done> reply) override;
-    void discard(std::vector<region_id> regions, callback<done> reply) override;
-    void status(callback<node_status> reply) override;
-    void publish(catalog_ptr catalog) override;
-    void run_blocking(std::function<void()> work, callback<done> reply) override;
+    /// To be used on the first loop.
+    member& membership() {
+        return member_;
+    }
 
 private:
     class loop_share;
 
-    struct open_region {
-        region_actor actor;
-        std::shared_ptr<const region_gauges> gauges;
-    };
+    stamp wall_clock() override;
+    steady_time steady_clock() override;
+    void post(task work) override;
+    void after(std::chrono::milliseconds delay, task work) override;
+    void run_blocking(task work, callback<done> reply) override;
+    void set_nodes(const std::map<node_id, node_entry>& nodes) override;
+    void send(node_id to, std::uint64_t catalog_version, peer::message message) override;
+    void reconnect(node_id node) override;
+    std::shared_ptr<region_port> run_region(std::shared_ptr<region_store> store) override;
+    std::unique_ptr<coordinator_port> run_coordinator(std::unique_ptr<coordinator_port> core) override;
+    void publish(route_table_ptr routes) override;
+    bool log_is_stalled() override;
+    void inform(const std::string& event) override;
+    void warn(const std::string& warning) override;
+    void halt(const error& cause) override;
 
-    /// Calls `send` with the region's actor and a callback that answers on the first loop.
-    template <class Value, class Send>
-    void ask(region_id region, callback<Value> reply, Send send);
-
-    void change_routes(const std::function<void(router&)>& change, task then);
-    void edit_manifest(task edit, callback<done> reply);
+    log_hooks hooks_for_log();
+    void flush(region_id region);
     void flush_largest();
     void keep_house();
-    void halt(const error& cause);
     worker_pool& pool_for(work_kind kind);
 
     runtime& actors_;
     event_loop& loop_;
     node_storage& storage_;
     const node_settings& settings_;
-    const stamp started_;
 
-    catalog_board board_;
+    route_board board_;
+    member member_;
     std::vector<std::unique_ptr<loop_share>> shares_;
-    std::map<region_id, open_region> regions_;
     std::atomic<bool> flush_is_due_ = false;
     std::atomic<bool> halted_ = false;
 
+    worker_pool chores_; ///< The catalog's store, and edits of the manifest.
     worker_pool lookups_;
     worker_pool flushes_;
     worker_pool compactions_;
+    worker_pool copies_;
     std::unique_ptr<log_writer> log_;
+    std::unique_ptr<peer_network> network_; ///< Null on a single node.
 };
 
 } // namespace troupe

@@ -35,6 +35,11 @@ void log_writer::submit(log_parcel parcel) {
     changed_.notify_one();
 }
 
+std::chrono::steady_clock::duration log_writer::busy_for() const {
+    const auto now = std::chrono::steady_clock::now();
+    return now - std::min(now, busy_since_.load());
+}
+
 void log_writer::serve() {
     constexpr auto trim_period = 100ms;
     constexpr int periods_until_idle = 10;
@@ -44,6 +49,7 @@ void log_writer::serve() {
     std::vector<log_parcel> parcels;
     for (bool stopping = false; !stopping;) {
         {
+            busy_since_ = std::chrono::steady_clock::time_point::max();
             std::unique_lock lock(mutex_);
             changed_.wait_until(lock, next_trim,
                                 [&] { return stopping_ || (!full && !waiting_.empty()); });
@@ -51,6 +57,7 @@ void log_writer::serve() {
             std::ranges::move(waiting_, std::back_inserter(parcels));
             waiting_.clear();
         }
+        busy_since_ = std::chrono::steady_clock::now();
         if (!parcels.empty()) {
             idle_periods = 0;
             if (const bool written = write(parcels); written == full) {

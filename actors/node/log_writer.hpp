@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -18,7 +19,7 @@ namespace troupe {
 
 /// Called on the log's thread.
 struct log_hooks {
-    std::function<sequence(region_id)> flushed;
+    std::function<log_position(region_id)> flushed;
     std::function<void(std::vector<region_id>)> flush; ///< They keep the log over its size.
     std::function<void(bool)> set_full;
     std::function<void(const error&)> halt;
@@ -43,6 +44,9 @@ public:
     /// While the disk is full, parcels wait. After any other fault none is ever confirmed.
     void submit(log_parcel parcel);
 
+    /// How long its thread has been waiting for the disk.
+    std::chrono::steady_clock::duration busy_for() const;
+
 private:
     void serve();
     bool write(std::vector<log_parcel>& parcels);
@@ -52,6 +56,8 @@ private:
     std::uint64_t size_limit_;
     log_hooks hooks_;
 
+    /// The greatest time while its thread rests.
+    std::atomic<std::chrono::steady_clock::time_point> busy_since_ = std::chrono::steady_clock::time_point::max();
     std::mutex mutex_;
     std::condition_variable changed_;
     std::vector<log_parcel> waiting_;

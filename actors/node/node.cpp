@@ -2,30 +2,69 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <random>
+#include <thread>
 
-#include "actors/coordinator/coordinator_actor.hpp"
+#include <spdlog/spdlog.h>
+
 #include "actors/node/local_host.hpp"
+#include "actors/peer/zookeeper_store.hpp"
+#include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
 
+namespace {
+
+/// A cluster's store is waited for, since all may be starting at once.
+opened_node open_node(file_system& files, catalog_store& store, const node_settings& settings) {
+    std::random_device device;
+    for (bool has_warned = false;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+        const start_up given{files,
+                             store,
+                             settings,
+                             wall_clock(),
+                             [&] { return std::uniform_int_distribution<std::uint64_t>()(device); },
+                             [](const std::string& warning) { spdlog::warn("{}", warning); }};
+        try {
+            return settings.cluster ? join_cluster(given) : open_single_node(given);
+        } catch (const error& failure) {
+            const bool may_pass = failure.remedy() == remedy::outcome_unknown ||
+                                  failure.code() == error_code::unavailable ||
+                                  failure.code() == error_code::busy;
+            if (!settings.cluster || !may_pass || settings.cluster->gives_up()) {
+                throw;
+            }
+            if (failure.code() != error_code::busy && !std::exchange(has_warned, true)) {
+                spdlog::warn("waiting to join the cluster: {}", failure.what());
+            }
+        }
+    }
+}
+
+} // namespace
+
 struct node::parts {
     parts(file_system& files, node_settings chosen)
-        : settings(watching_for_halt(std::move(chosen))), storage(files, settings),
-          actors(settings.loops), host(actors, storage, settings),
-          coordinator(std::make_unique<coordinator_actor>(
-              actors, host, *storage.catalog_file, storage.loaded_catalog,
-              coordinator_settings{settings.max_region_size, settings.on_halt})) {
-        host.attach(*coordinator);
-    }
+        : settings(watching_for_halt(std::move(chosen))),
+          store(settings.cluster
+                    ? make_zookeeper_store(settings.cluster->zookeeper, settings.cluster->name)
+                    : make_catalog_file(files)),
+          opened(open_node(files, *store, settings)), actors(settings.loops),
+          host(actors, opened, *store, settings) {}
 
     parts(const parts&) = delete;
     parts& operator=(const parts&) = delete;
 
     ~parts() {
-        await([this](callback<done> reply) { coordinator->stop(std::move(reply)); });
+        ask_member(&member::stop_coordinating);
         host.stop();
-        coordinator.reset();
         actors.stop();
+    }
+
+    void ask_member(void (member::*request)(callback<done>)) {
+        await([&](callback<done> reply) {
+            actors.loop(0).post(std::bind_front(request, &host.membership(), std::move(reply)));
+        });
     }
 
     node_settings watching_for_halt(node_settings chosen) {
@@ -50,7 +89,7 @@ struct node::parts {
         });
         std::unique_lock lock(mutex);
         while (!*answer && !halt) {
-            if (storage.resources.log_is_full) {
+            if (opened.storage->resources.log_is_full) {
                 return error(error_code::disk_full, "the disk is full");
             }
             changed.wait_for(lock, std::chrono::milliseconds(100));
@@ -63,19 +102,30 @@ struct node::parts {
     std::optional<error> halt;
 
     node_settings settings;
-    node_storage storage;
+    std::unique_ptr<catalog_store> store;
+    opened_node opened;
     runtime actors;
     local_host host;
-    std::unique_ptr<coordinator_actor> coordinator;
 };
 
 node::node(file_system& files, node_settings settings)
     : parts_(std::make_unique<parts>(files, std::move(settings))) {
-    parts_->await([this](callback<done> reply) { parts_->coordinator->start(std::move(reply)); })
+    parts_->await([this](callback<done> reply) { parts_->host.start(parts_->opened, std::move(reply)); })
         .value();
+    parts_->opened.catalog.reset();
 }
 
 node::~node() = default;
+
+void node::leave() {
+    if (parts_->settings.cluster) {
+        parts_->ask_member(&member::leave);
+    }
+}
+
+cluster_access& node::cluster() {
+    return parts_->host.membership();
+}
 
 runtime& node::loops() {
     return parts_->actors;

@@ -10,10 +10,12 @@
 
 namespace troupe {
 
+class cluster_access;
+
 class node {
 public:
-    /// Recovers from the files, which must outlive it, and returns once every region serves.
-    /// Throws `error` if they are damaged.
+    /// Recovers from the files, which must outlive it, and returns once its regions have opened.
+    /// Throws `error` if they are damaged, or are not this cluster's.
     node(file_system& files, node_settings settings);
 
     /// Lets changes of the catalog finish and writes out the log. Close listeners first.
@@ -24,6 +26,9 @@ public:
     void leave();
 
     runtime& loops();
+
+    /// For calls to any node, and their health. To be used on the first loop.
+    cluster_access& cluster();
 
     /// To be used on that loop.
     service& service_of(const event_loop& loop);

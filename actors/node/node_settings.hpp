@@ -19,6 +19,8 @@ struct cluster_settings {
     std::string name;
     std::string bind; ///< The address to take other nodes' connections on.
     node_entry self;  ///< Its host, port offset and zone.
+    /// Asked now and then while the node waits for ZooKeeper at its start.
+    std::function<bool()> gives_up = [] { return false; };
 };
 
 struct node_settings {
@@ -31,22 +33,24 @@ struct node_settings {
     std::uint64_t log_file_size = std::uint64_t{32} << 20;
     std::chrono::milliseconds scanner_lease{60'000};
 
-    /// Called, on any thread, when a write to the disk has failed. The node confirms no write that
+    /// Called, on any thread, when a write to the disk has failed or the cluster has removed the node. It confirms no write that
     /// is in doubt, and must be destroyed; a restart finds out what the disk holds.
     std::function<void(const error&)> on_halt = [](const error&) {};
 };
 
 /// How `memory` is divided.
 struct memory_shares {
-    explicit memory_shares(std::size_t total)
-        : memstores(std::min<std::size_t>(total / 4, 1 << 30)),
-          requests(std::min<std::size_t>(total / 32, 256 << 20)),
-          nonces(std::min<std::size_t>(total / 32, 64 << 20)),
-          blocks(total - memstores - requests - nonces - overhead(total)) {}
+    explicit memory_shares(const node_settings& settings)
+        : memstores(std::min<std::size_t>(settings.memory / 4, 1 << 30)),
+          requests(std::min<std::size_t>(settings.memory / 32, 256 << 20)),
+          nonces(std::min<std::size_t>(settings.memory / 32, 64 << 20)),
+          history(settings.cluster ? std::min<std::size_t>(settings.memory / 8, 512 << 20) : 0),
+          blocks(settings.memory - memstores - requests - nonces - history - overhead(settings.memory)) {}
 
     std::size_t memstores;
     std::size_t requests;
     std::size_t nonces;
+    std::size_t history; ///< Log entries, for copies that lag.
     std::size_t blocks;
 
 private:

@@ -1,48 +1,58 @@
 #include "actors/node/router.hpp"
 
-#include <fmt/core.h>
-
-#include "actors/coordinator/coordinator_actor.hpp"
+#include "actors/cluster/member.hpp"
+#include "actors/runtime/delivery.hpp"
 
 namespace troupe {
 
-error region_not_open(region_id region) {
-    return {error_code::region_not_serving,
-            fmt::format("region {} is not open on this node", raw(region))};
-}
-
 template <class Request, class Reply>
-void router::route(Request request, callback<Reply> reply) {
-    const auto found = regions.find(request.region);
-    if (found == regions.end()) {
+void router::dispatch(Request request, callback<Reply> reply) {
+    const route* way = routes().find(request.region, request.reach);
+    if (way == nullptr) {
         deliver_on(loop_, std::move(reply))(region_not_open(request.region));
-    } else if (&found->second.loop() == &loop_) {
-        found->second.execute(std::move(request), std::move(reply));
+    } else if (routes_->must_forward(*way, request.reach)) {
+        loops_.loop(0).post([this, primary = way->primary, request = std::move(request),
+                             reply = deliver_on(loop_, std::move(reply))]() mutable {
+            member_.forward(primary, std::move(request), std::move(reply));
+        });
+    } else if (home_of(request.region, loops_) == loop_.index()) {
+        way->local->execute(std::move(request), std::move(reply));
     } else {
-        found->second.execute(std::move(request), deliver_on(loop_, std::move(reply)));
+        // The request is not yet in the mailbox, so the actor has to be kept alive for it.
+        way->local->execute(std::move(request), deliver_on(loop_, std::move(reply), way->local));
     }
 }
 
 void router::execute(batch_request request, callback<batch_reply> reply) {
-    route(std::move(request), std::move(reply));
+    dispatch(std::move(request), std::move(reply));
 }
 
 void router::execute(scan_request request, callback<scan_page> reply) {
-    route(std::move(request), std::move(reply));
+    dispatch(std::move(request), std::move(reply));
 }
 
 void router::execute(aggregate_request request, callback<aggregate_totals> reply) {
-    route(std::move(request), std::move(reply));
+    dispatch(std::move(request), std::move(reply));
 }
 
 void router::administer(admin_request request, principal_ptr /*principal*/,
                         callback<admin_reply> reply) {
-    coordinator->administer(std::move(request), deliver_on(loop_, std::move(reply)));
+    loops_.loop(0).post([this, request = std::move(request),
+                         reply = deliver_on(loop_, std::move(reply))]() mutable {
+        member_.administer(std::move(request), std::move(reply));
+    });
 }
 
 catalog_ptr router::catalog() const {
-    board_.refresh(catalog_, edition_);
-    return catalog_;
+    return routes().catalog;
+}
+
+const request_limits& router::limits() const {
+    return resources_.limits;
+}
+
+node_id router::self() const {
+    return resources_.self;
 }
 
 } // namespace troupe

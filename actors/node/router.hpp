@@ -1,57 +1,54 @@
-// One loop's `service`: it knows each open region's actor, and brings replies back to the loop.
+// One loop's `service`: it sends each request to its region's actor, or on to the node that has it,
+// and brings the reply back to the loop.
 #pragma once
 
 #include <atomic>
 #include <memory>
 #include <mutex>
 
-#include <absl/container/flat_hash_map.h>
-
+#include "actors/cluster/route_table.hpp"
 #include "actors/node/service.hpp"
-#include "actors/region/region_actor.hpp"
+#include "actors/runtime/runtime.hpp"
 
 namespace troupe {
 
-class coordinator_actor;
+class member;
+struct region_resources;
 
-/// The newest catalog, for every loop.
-class catalog_board {
+/// The newest routes, for every loop.
+class route_board {
 public:
-    void publish(catalog_ptr next) {
+    void publish(route_table_ptr next) {
         const std::lock_guard guard(mutex_);
-        catalog_.swap(next);
+        routes_.swap(next);
         ++edition_;
     }
 
-    /// Costs one load unless there is a newer one.
-    void refresh(catalog_ptr& copy, std::uint64_t& edition) const {
+    /// Costs one load unless there are newer ones.
+    void refresh(route_table_ptr& copy, std::uint64_t& edition) const {
         if (edition != edition_) {
             const std::lock_guard guard(mutex_);
-            copy = catalog_;
+            copy = routes_;
             edition = edition_;
         }
     }
 
 private:
     mutable std::mutex mutex_;
-    catalog_ptr catalog_;
+    route_table_ptr routes_;
     std::atomic<std::uint64_t> edition_ = 0;
 };
 
-/// Makes a callback that may be called on any thread, and runs `reply` later on `loop`.
-template <class Value>
-callback<Value> deliver_on(event_loop& loop, callback<Value> reply) {
-    return [&loop, reply = std::move(reply)](result<Value> outcome) mutable {
-        loop.post([reply = std::move(reply), outcome = std::move(outcome)]() mutable {
-            reply(std::move(outcome));
-        });
-    };
+/// The index of the loop that runs a region's actor.
+inline std::size_t home_of(region_id region, const runtime& loops) {
+    return raw(region) % loops.size();
 }
 
 class router final : public service {
 public:
-    router(event_loop& loop, const catalog_board& board, const request_limits& limits)
-        : loop_(loop), board_(board), limits_(limits) {}
+    router(runtime& loops, event_loop& loop, const route_board& board, member& node,
+           const region_resources& resources)
+        : loops_(loops), loop_(loop), board_(board), member_(node), resources_(resources) {}
 
     void execute(batch_request request, callback<batch_reply> reply) override;
     void execute(scan_request request, callback<scan_page> reply) override;
@@ -59,25 +56,26 @@ public:
     void administer(admin_request request, principal_ptr principal,
                     callback<admin_reply> reply) override;
     catalog_ptr catalog() const override;
+    const request_limits& limits() const override;
+    node_id self() const override;
 
-    const request_limits& limits() const override {
-        return limits_;
+    /// The newest. Those that it had before keep their regions' actors alive.
+    const route_table& routes() const {
+        board_.refresh(routes_, edition_);
+        return *routes_;
     }
-
-    coordinator_actor* coordinator = nullptr;
-    absl::flat_hash_map<region_id, region_actor> regions;
 
 private:
     template <class Request, class Reply>
-    void route(Request request, callback<Reply> reply);
+    void dispatch(Request request, callback<Reply> reply);
 
+    runtime& loops_;
     event_loop& loop_;
-    const catalog_board& board_;
-    const request_limits& limits_;
-    mutable catalog_ptr catalog_;
+    const route_board& board_;
+    member& member_;
+    const region_resources& resources_;
+    mutable route_table_ptr routes_;
     mutable std::uint64_t edition_ = 0;
 };
-
-error region_not_open(region_id region);
 
 } // namespace troupe

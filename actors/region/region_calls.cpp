@@ -101,6 +101,8 @@ void region::answer(const node_call::derive& request, const callback<node_reply>
     const sequence last = held == request.held.end() ? sequence{} : held->second;
     if (store_->incomplete || fetcher_.is_active()) {
         reply(not_serving("is being copied to this node"));
+    } else if (store_->damage && store_->descriptor.replicas.size() > 1) {
+        reply(*store_->damage);
     } else if (last <= store_->flushed) {
         reply(node_reply(done{}));
     } else {

@@ -64,10 +64,16 @@ int run_serve(const serve_options& options) {
 
     std::atomic<bool> halted = false;
     chosen.node.on_halt = [&halted](const error& cause) {
-        spdlog::error("stopping, since what the disk holds is in doubt: {}", cause.what());
+        spdlog::error("stopping, since the node cannot safely go on: {}", cause.what());
         halted = true;
         ::kill(::getpid(), SIGTERM);
     };
+    if (chosen.node.cluster) {
+        chosen.node.cluster->gives_up = [&stops] {
+            const timespec at_once{};
+            return ::sigtimedwait(&stops, nullptr, &at_once) > 0;
+        };
+    }
     const auto files = open_data_directory(chosen.data);
     node served(*files, chosen.node);
 
@@ -78,7 +84,7 @@ int run_serve(const serve_options& options) {
         return static_cast<std::uint16_t>(usual + chosen.port_offset);
     };
     const connection_options connections{
-        std::make_shared<request_budget>(memory_shares(chosen.node.memory).requests)};
+        std::make_shared<request_budget>(memory_shares(chosen.node).requests)};
     const auto native = serve_native(
         served.loops(), {chosen.bind, port(native::default_port), connections}, service_of);
     const hbase_gateway hbase(served.loops(),

@@ -35,6 +35,7 @@ public:
 
     void append_to_log(const log_entry& entry) override {
         encode(entry, node_.unsynced_log_);
+        ++appended;
     }
 
     void after(std::chrono::microseconds delay, task work) override {
@@ -57,10 +58,15 @@ public:
     }
 
     void memstores_are_large() override {
-        hosted.flush({});
+        hosted.call(node_call::flush{}, {});
     }
 
-    void stored_size_changed(std::uint64_t /*bytes*/) override {}
+    void stored_size_changed() override {}
+    void report(copy_report /*state*/) override {}
+
+    void send(node_id /*to*/, peer::region_message /*message*/) override {
+        throw std::runtime_error("a region on a single node has no other copy");
+    }
 
     void warn(const std::string& warning) override {
         throw std::runtime_error(warning);
@@ -72,6 +78,7 @@ public:
 
     std::shared_ptr<region_store> store;
     region hosted;
+    std::uint64_t appended = 0;
 
 private:
     task as_event(task work) {
@@ -163,7 +170,7 @@ bool fake_node::sync_log() {
     }
     synced_log_ += std::exchange(unsynced_log_, {});
     for (const auto& each : hosts_) {
-        each->hosted.logged(each->store->applied);
+        each->hosted.logged(each->appended);
         each->hosted.advance();
     }
     return true;
@@ -171,21 +178,20 @@ bool fake_node::sync_log() {
 
 void fake_node::flush() {
     for (const auto& each : hosts_) {
-        await(ask<done>(each->hosted, std::mem_fn(&region::flush)));
+        call(each->hosted, node_call::flush{});
     }
 }
 
 void fake_node::major_compact() {
     for (const auto& each : hosts_) {
-        await(ask<done>(each->hosted, [](region& target, callback<done> reply) {
-            target.compact(true, std::nullopt, std::move(reply));
-        }));
+        call(each->hosted, node_call::compact{.major = true});
     }
 }
 
 void fake_node::divide(const std::vector<std::string>& keys) {
     for (const auto& each : hosts_) {
-        await(ask<done>(each->hosted, std::mem_fn(&region::seal)));
+        call(each->hosted, node_call::hold{.epoch = each->store->descriptor.epoch});
+        call(each->hosted, node_call::flush{});
     }
     std::vector<region_descriptor> heirs;
     manifest_edit edit;
@@ -237,8 +243,31 @@ void fake_node::open(const std::vector<region_descriptor>& regions) {
                 opened.store->replay(entry);
             }
         }
-        await(ask<done>(opened.hosted, std::mem_fn(&region::start)));
+        assign(opened);
     }
+}
+
+void fake_node::alter(std::shared_ptr<const table_schema> schema) {
+    schema_ = std::move(schema);
+    for (const auto& each : hosts_) {
+        assign(*each);
+    }
+}
+
+void fake_node::assign(host& target) {
+    await(ask<done>(target.hosted, [&](region& hosted, callback<done> reply) {
+        hosted.assign({target.store->descriptor, schema_}, std::move(reply));
+    }));
+}
+
+fake_node::answer<node_reply> fake_node::begin(region& target, const node_request& request) {
+    return ask<node_reply>(target, [&](region& hosted, callback<node_reply> reply) {
+        hosted.call(request, std::move(reply));
+    });
+}
+
+node_reply fake_node::call(region& target, const node_request& request) {
+    return await(begin(target, request));
 }
 
 fake_node::host& fake_node::host_holding(std::string_view row) {

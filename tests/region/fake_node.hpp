@@ -65,6 +65,10 @@ public:
     bool step_in_background();
     void settle();
 
+    static answer<node_reply> begin(region& target, const node_request& request);
+    node_reply call(region& target, const node_request& request);
+
+    void alter(std::shared_ptr<const table_schema> schema);
     void flush();
     void major_compact();
     /// Replaces the regions by ones that start at these keys, and one before them.
@@ -90,6 +94,7 @@ private:
 
     host& host_holding(std::string_view row);
     void open(const std::vector<region_descriptor>& regions);
+    void assign(host& target);
     bool sync_log();
 
     std::shared_ptr<const table_schema> schema_;

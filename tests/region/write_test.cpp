@@ -206,7 +206,7 @@ BOOST_AUTO_TEST_CASE(nonces_go_when_they_are_settled_old_or_too_many) {
 BOOST_AUTO_TEST_CASE(a_read_only_table_refuses_writes_and_serves_reads) {
     fake_node node(one_family());
     node.execute(put("kept"));
-    node.region_holding("r").reopen(epoch{2}, one_family({}, {{"READONLY", "true"}}));
+    node.alter(one_family({}, {{"READONLY", "true"}}));
     BOOST_TEST(refuses(node, put("new"), error_code::table_read_only, "READONLY"));
     BOOST_TEST(refuses(node, make_delete("r"), error_code::table_read_only, "READONLY"));
     BOOST_TEST(values(node) == "kept");
