@@ -66,11 +66,11 @@ private:
     void change() {
         check_write();
         if (random_.one_in(25)) {
-            node_.region_holding(random_.row()).flush({});
+            node_.region_holding(random_.row()).call(node_call::flush{}, {});
             node_.tick();
         } else if (random_.one_in(40)) {
             node_.region_holding(random_.row())
-                .compact(random_.one_in(2), std::nullopt, [](const auto& ended) {
+                .call(node_call::compact{.major = random_.one_in(2)}, [](const auto& ended) {
                     require(ended.ok() || ended.error().code() == error_code::region_not_serving,
                             "a compaction failed");
                 });

@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "persistence/compaction/policy.hpp"
+#include "actors/region/middle_key.hpp"
 #include "tests/region/shorthand.hpp"
 
 namespace troupe {
@@ -89,13 +90,13 @@ BOOST_AUTO_TEST_CASE(a_table_can_switch_off_compactions_that_were_not_asked_for)
 BOOST_AUTO_TEST_CASE(the_middle_key_halves_a_region_and_then_its_daughter) {
     fake_node node(one_family({{"BLOCKSIZE", "1024"}}));
     fill(node, 1000);
-    BOOST_TEST(!node.region_holding("1000").middle_key());
+    BOOST_TEST(!middle_key(*node.store_holding("1000").view()));
     node.flush();
-    const std::string middle = node.region_holding("1000").middle_key().value();
+    const std::string middle = middle_key(*node.store_holding("1000").view()).value();
     BOOST_TEST(std::abs(std::stoi(middle) - 1500) <= 10);
     node.divide({middle});
-    BOOST_TEST(std::abs(std::stoi(node.region_holding("1000").middle_key().value()) - 1250) <= 15);
-    BOOST_TEST(std::abs(std::stoi(node.region_holding("1999").middle_key().value()) - 1750) <= 15);
+    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1000").view()).value()) - 1250) <= 15);
+    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1999").view()).value()) - 1750) <= 15);
 }
 
 BOOST_AUTO_TEST_CASE(one_wide_row_has_no_middle_key_and_is_split_from_its_neighbour) {
@@ -104,10 +105,10 @@ BOOST_AUTO_TEST_CASE(one_wide_row_has_no_middle_key_and_is_split_from_its_neighb
         node.execute(make_put("r", {{"f:" + std::to_string(column), std::string(100, 'v')}}));
     }
     node.flush();
-    BOOST_TEST(!node.region_holding("r").middle_key());
+    BOOST_TEST(!middle_key(*node.store_holding("r").view()));
     node.execute(make_put("s", {{"f:q", "v"}}));
     node.flush();
-    BOOST_TEST(node.region_holding("r").middle_key().value() == "s");
+    BOOST_TEST(middle_key(*node.store_holding("r").view()).value() == "s");
 }
 
 } // namespace troupe

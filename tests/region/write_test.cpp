@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(an_uncommitted_write_is_neither_read_nor_answered) {
     node.execute(put("old"));
     node.log_syncs = false;
     const auto written = node.send(put("new"));
-    node.region_holding("r").flush({});
+    node.region_holding("r").call(node_call::flush{}, {});
     node.tick();
     node.settle();
     BOOST_TEST(!written->has_value());
