@@ -69,7 +69,7 @@ struct numbered_log {
 
     void release(std::uint64_t up_to) {
         flushed = std::max(flushed, up_to);
-        log->release([&](region_id) { return log_position{epoch{7}, sequence{flushed}}; });
+        log->release([&](region_id) { return log_position{epoch{}, sequence{flushed}}; });
     }
 
     /// Fills several files, and writes over some that it has released.
@@ -364,9 +364,11 @@ BOOST_AUTO_TEST_CASE(a_region_that_pins_old_files_is_named_and_its_flush_frees_t
     BOOST_CHECK(log.regions_beyond(20 * group_size(5010)) == std::vector{region_id{1}});
     BOOST_TEST(log.regions_beyond(0).size() == 2);
 
-    log.release([](region_id region) { return log_position{epoch{7}, sequence{raw(region) == 1 ? 0U : 20U}}; });
+    log.release([](region_id region) {
+        return log_position{epoch{}, sequence{raw(region) == 1 ? 0U : 20U}};
+    });
     BOOST_TEST(files.exists("log/00000001.log"));
-    log.release([](region_id) { return log_position{epoch{7}, sequence{20}}; });
+    log.release([](region_id) { return log_position{epoch{}, sequence{20}}; });
     BOOST_TEST(log.regions_beyond(0).empty());
     log.settle();
     BOOST_TEST(disk_use(files) < (32 << 10));
