@@ -64,6 +64,9 @@ void log_writer::serve() {
                 full = !written;
                 hooks_.set_full(full);
             }
+            if (!full) {
+                confirm(parcels);
+            }
         }
         if (const auto now = std::chrono::steady_clock::now(); now >= next_trim) {
             next_trim = now + trim_period;
@@ -77,13 +80,14 @@ void log_writer::serve() {
 }
 
 /// False if the disk is full.
-bool log_writer::write(std::vector<log_parcel>& parcels) {
+bool log_writer::write(const std::vector<log_parcel>& parcels) {
     std::vector<std::string_view> buffers(parcels.size());
     std::ranges::transform(parcels, buffers.begin(), &log_parcel::entries);
-    if (!if_space_allows([&] { log_->append(buffers); })) {
-        return false;
-    }
-    // Each loop gets its parcels back at once, and frees what it allocated.
+    return if_space_allows([&] { log_->append(buffers); });
+}
+
+/// Each loop gets its parcels back at once, and frees what it allocated.
+void log_writer::confirm(std::vector<log_parcel>& parcels) {
     while (!parcels.empty()) {
         event_loop& loop = *parcels.front().loop;
         std::vector<log_parcel> own;
@@ -100,7 +104,6 @@ bool log_writer::write(std::vector<log_parcel>& parcels) {
             }
         });
     }
-    return true;
 }
 
 void log_writer::trim() {

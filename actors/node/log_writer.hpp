@@ -49,7 +49,8 @@ public:
 
 private:
     void serve();
-    bool write(std::vector<log_parcel>& parcels);
+    bool write(const std::vector<log_parcel>& parcels);
+    static void confirm(std::vector<log_parcel>& parcels);
     void trim();
 
     std::unique_ptr<commit_log> log_;
@@ -57,7 +58,8 @@ private:
     log_hooks hooks_;
 
     /// The greatest time while its thread rests.
-    std::atomic<std::chrono::steady_clock::time_point> busy_since_ = std::chrono::steady_clock::time_point::max();
+    std::atomic<std::chrono::steady_clock::time_point> busy_since_ =
+        std::chrono::steady_clock::time_point::max();
     std::mutex mutex_;
     std::condition_variable changed_;
     std::vector<log_parcel> waiting_;
