@@ -61,11 +61,13 @@ void region::start(callback<done> reply) {
 
 void region::warm_cache() {
     std::vector<segment_slice> slices;
-    for (const family_view& family : store_->view()->families) {
-        const family_settings& settings = family.family->settings;
-        if (settings.cache_blocks) {
-            slices.insert(settings.in_memory ? slices.begin() : slices.end(),
-                          family.segments.rbegin(), family.segments.rend());
+    for (const bool cached : {true, false}) {
+        for (const family_view& family : store_->view()->families) {
+            const family_settings& settings = family.family->settings;
+            if (settings.cache_blocks == cached) {
+                slices.insert(cached && settings.in_memory ? slices.begin() : slices.end(),
+                              family.segments.rbegin(), family.segments.rend());
+            }
         }
     }
     const auto warm = [slices = std::move(slices), stop = stop_warming_.get_token()] {

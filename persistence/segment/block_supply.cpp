@@ -8,8 +8,10 @@ void block_order::fetch() {
         each.fetched = each.source->shelf().find(each.number);
         if (!each.fetched) {
             each.fetched = each.source->read_block(each.number);
-            if (each.cache) {
+            if (each.cache && each.displace) {
                 each.source->shelf().insert(each.number, each.fetched);
+            } else if (each.cache) {
+                each.source->shelf().offer(each.number, each.fetched);
             }
         }
     }

@@ -16,6 +16,7 @@ struct block_order {
         std::shared_ptr<const segment> source;
         std::uint32_t number = 0;
         bool cache = true;
+        bool displace = true; ///< If false, it is cached only in room to spare.
         block_ptr fetched;
     };
 

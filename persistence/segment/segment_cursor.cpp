@@ -250,7 +250,7 @@ private:
         std::size_t bytes = 0;
         for (std::uint32_t left = std::max(streak, 1U); left > 0; --left) {
             supply_.missing.items.push_back(
-                {slice_.source, number, cache_blocks_ && supply_.cache_blocks});
+                {slice_.source, number, supply_.cache_blocks, cache_blocks_});
             bytes += blocks[number].size;
             number += step;
             if (left == 1 || number >= blocks.size() ||

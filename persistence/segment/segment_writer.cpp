@@ -105,7 +105,7 @@ void segment_writer::write_block() {
     shelf_->grow_to(number + 1);
     if (settings_.cache_blocks && displace_) {
         shelf_->insert(number, std::move(finished));
-    } else if (settings_.cache_blocks) {
+    } else {
         shelf_->offer(number, std::move(finished));
     }
 }

@@ -36,6 +36,29 @@ void go_quiet(fake_node& node) {
 
 } // namespace
 
+BOOST_AUTO_TEST_CASE(a_family_without_block_cache_takes_only_room_to_spare) {
+    for (const bool has_room : {true, false}) {
+        fake_node node(make_schema({{"f", {{"BLOCKCACHE", "false"}}}, {"g"}}),
+                       {.cache = has_room ? 200'000U : 60'000U});
+        for (const char* column : {"g:q", "f:q"}) {
+            node.execute(make_put("1000", {{column, std::string(40'000, 'v')}}));
+            node.flush();
+        }
+        const auto is_cached = [&node](std::size_t family) {
+            const auto view = node.store_holding("1000").view();
+            return view->families[family].segments.front().source->shelf().find(0) != nullptr;
+        };
+        for (int starts = 0; starts < 2; ++starts) {
+            BOOST_TEST(is_cached(0) == has_room);
+            BOOST_TEST(node.execute(get{"1000"}).cells.span().count() == 2U);
+            BOOST_TEST(is_cached(0) == has_room);
+            BOOST_TEST(is_cached(1));
+            node.restart();
+            node.settle();
+        }
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_busy_region_gathers_more_segments_than_a_quiet_one) {
     fake_node node(one_family());
     add_segments(node, 2);

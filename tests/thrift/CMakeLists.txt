@@ -1,0 +1,1 @@
+troupe_test(troupe_gateway_thrift troupe_thrift troupe_node troupe_test_support)
