@@ -50,10 +50,8 @@ bool has(const std::string& reply, std::string_view start, std::string_view word
 }
 
 fields put_of(const std::string& row, const std::string& bytes) {
-    return {{1, "t"},
-            {2, row},
-            {3, list({structure({{2, "f:q"}, {3, bytes}})})},
-            {4, std::int64_t{5}}};
+    return {
+        {1, "t"}, {2, row}, {3, list({structure({{2, "f:q"}, {3, bytes}})})}, {4, std::int64_t{5}}};
 }
 
 /// Counts the batches that reach the node while the budget is spent.
@@ -212,7 +210,8 @@ BOOST_AUTO_TEST_CASE(a_web_page_cannot_send_a_call_in_the_body_of_a_request) {
         const std::string call = encode_call(spoken, "mutateRowTs", put_of("r", "v"));
         for (const char* method : {"POST", "GET", "PUT", "OPTIONS", "A"}) {
             client page = one();
-            page.socket.send(fmt::format("{} / HTTP/1.1\r\nHost: localhost\r\n\r\n{}", method, call));
+            page.socket.send(
+                fmt::format("{} / HTTP/1.1\r\nHost: localhost\r\n\r\n{}", method, call));
             BOOST_TEST(has(page.socket.receive_to_end(), "HTTP/1.1 400", "Thrift 1"));
         }
     }
