@@ -57,16 +57,18 @@ admin::region_selection table_or_region(const hbase::directory& names, std::stri
 template <bool Major>
 void compact(caller& client) {
     const admin::compact request{table_or_region(*client.node().names(), read_name(client)), Major};
-    const auto unanswered = std::make_shared<callback<admin_reply>>(client.then<admin_reply>(
-        [](caller& waiting, const admin_reply& /*done*/) { waiting.answer(); }));
-    const auto answer_once = [unanswered](result<admin_reply> reply) {
+    const auto unanswered = std::make_shared<callback<done>>(
+        client.then<done>([](caller& waiting, done /*compacted*/) { waiting.answer(); }));
+    const auto answer_once = [unanswered](const result<done>& reply) {
         if (const auto answer = std::exchange(*unanswered, nullptr)) {
-            answer(std::move(reply));
+            answer(reply);
         }
     };
     table_access& tables = client.node().tables();
-    tables.administer(request, answer_once);
-    tables.loop().after(compaction_patience, [answer_once] { answer_once(admin_reply()); });
+    tables.administer(request, [answer_once](const result<admin_reply>& reply) {
+        answer_once(reply.ok() ? result<done>() : reply.error());
+    });
+    tables.loop().after(compaction_patience, [answer_once] { answer_once(done{}); });
 }
 
 void is_enabled(caller& client) {
