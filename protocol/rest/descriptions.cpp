@@ -26,8 +26,10 @@ std::int64_t mebibytes(std::uint64_t bytes) {
     return count(bytes >> 20);
 }
 
+/// HBase gives a host's name here, never its address.
 std::string address_of(const hbase::server_name& server) {
-    return fmt::format("{}:{}", server.host, server.port);
+    return fmt::format("{}:{}", server.host == "127.0.0.1" ? "localhost" : server.host,
+                       server.port);
 }
 
 std::string lines_of(const std::vector<std::string>& names) {

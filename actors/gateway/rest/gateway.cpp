@@ -38,6 +38,7 @@ void route(call& asked) {
     const std::string_view first = take_segment(path);
     std::string_view rest = path;
     const std::string_view second = take_segment(rest);
+    const bool lists_tables = rest == "tables" || rest == "tables/";
 
     if (first.empty() && path.empty()) {
         serve_table_list(asked, {});
@@ -49,10 +50,10 @@ void route(call& asked) {
         serve_status(asked);
     } else if (first == "namespaces" && path.empty()) {
         serve_namespace_list(asked);
-    } else if (first == "namespaces" && rest.empty()) {
-        serve_namespace(asked, http::percent_decode(second));
-    } else if (first == "namespaces" && (rest == "tables" || rest == "tables/")) {
+    } else if (first == "namespaces" && lists_tables && asked.is("GET")) {
         serve_table_list(asked, http::percent_decode(second));
+    } else if (first == "namespaces" && (rest.empty() || lists_tables)) {
+        serve_namespace(asked, http::percent_decode(second));
     } else if (first.empty() || first == "namespaces" || path.empty()) {
         throw refusal{404, fmt::format("there is nothing at {}; paths are such as /TABLE/ROW, "
                                        "/TABLE/* and /TABLE/schema, and / lists the tables",
