@@ -3,53 +3,57 @@
 #include <mutex>
 #include <new>
 
-#include <absl/container/btree_set.h>
 #include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
+
+#include "persistence/extent_set.hpp"
 
 namespace troupe {
 
 namespace {
 
+constexpr std::size_t page_size = 4 << 10;
 constexpr std::size_t huge_page_size = 2 << 20;
 constexpr std::size_t mapping_size = 32 * huge_page_size;
 
-/// Hands out the lowest free address, which keeps the chunks in use on few huge pages.
+bool is_pooled(std::size_t size) {
+    return size > page_size / 2 && size <= huge_page_size;
+}
+
+/// Hands out whole pages, and first those that are resident already.
 class chunk_pool {
 public:
-    char* take() {
+    char* take(std::size_t size) {
         const std::lock_guard guard(mutex_);
-        if (touched_.empty() && untouched_.empty()) {
-            grow();
+        std::span<char> taken = touched_.take(size);
+        if (taken.empty()) {
+            taken = untouched_.take(size);
         }
-        auto& source = touched_.empty() ? untouched_ : touched_;
-        char* taken = *source.begin();
-        source.erase(source.begin());
-        ASAN_UNPOISON_MEMORY_REGION(taken, pooled_chunk_size);
-        return taken;
+        if (taken.empty()) {
+            grow();
+            taken = untouched_.take(size);
+        }
+        ASAN_UNPOISON_MEMORY_REGION(taken.data(), size);
+        return taken.data();
     }
 
-    void give_back(char* bytes) {
-        ASAN_POISON_MEMORY_REGION(bytes, pooled_chunk_size);
+    void give_back(std::span<char> bytes) {
+        ASAN_POISON_MEMORY_REGION(bytes.data(), bytes.size());
         const std::lock_guard guard(mutex_);
-        touched_.insert(bytes);
+        touched_.add(bytes);
     }
 
     /// A huge page at a time, so that nobody waits long for the lock.
     void trim() {
-        for (std::unique_lock lock(mutex_); !touched_.empty(); lock.lock()) {
-            char* start = *touched_.begin();
-            std::size_t size = 0;
-            do {
-                touched_.erase(touched_.begin());
-                size += pooled_chunk_size;
-            } while (!touched_.empty() && *touched_.begin() == start + size &&
-                     reinterpret_cast<std::uintptr_t>(start + size) % huge_page_size != 0);
+        for (std::unique_lock lock(mutex_);;) {
+            const std::span<char> unused = touched_.take_lowest(huge_page_size);
+            if (unused.empty()) {
+                return;
+            }
             lock.unlock();
-            ::madvise(start, size, MADV_DONTNEED);
+            ::madvise(unused.data(), unused.size(), MADV_DONTNEED);
             lock.lock();
-            add_untouched(start, size);
-            lock.unlock();
+            untouched_.add(unused);
         }
     }
 
@@ -63,18 +67,12 @@ private:
         }
         std::align(huge_page_size, mapping_size, start, size);
         ::madvise(start, mapping_size, MADV_HUGEPAGE);
-        add_untouched(static_cast<char*>(start), mapping_size);
-    }
-
-    void add_untouched(char* start, std::size_t size) {
-        for (std::size_t offset = 0; offset < size; offset += pooled_chunk_size) {
-            untouched_.insert(start + offset);
-        }
+        untouched_.add({static_cast<char*>(start), mapping_size});
     }
 
     std::mutex mutex_;
-    absl::btree_set<char*> touched_;
-    absl::btree_set<char*> untouched_;
+    extent_set touched_;
+    extent_set untouched_;
 };
 
 /// One for the process, like the allocator whose work it shares.
@@ -83,12 +81,15 @@ chunk_pool pool;
 } // namespace
 
 void chunk_deleter::operator()(char* bytes) const {
-    pooled ? pool.give_back(bytes) : delete[] bytes;
+    is_pooled(size) ? pool.give_back({bytes, size}) : delete[] bytes;
 }
 
 chunk allocate_chunk(std::size_t size) {
-    const bool pooled = size <= pooled_chunk_size && size >= pooled_chunk_size * 7 / 8;
-    return {pooled ? pool.take() : new char[size], {pooled}};
+    if (!is_pooled(size)) {
+        return {new char[size], {size}};
+    }
+    size = (size + page_size - 1) / page_size * page_size;
+    return {pool.take(size), {size}};
 }
 
 void trim_chunk_pool() {

@@ -1,4 +1,6 @@
-// The memory that memstores and blocks are made of.
+// The memory that memstores and blocks are made of. All but the smallest and the largest chunks
+// come from one pool of huge pages: what a flushed memstore frees, the next block takes without a
+// page fault, whatever its size or thread, and a random read seldom misses the TLB.
 #pragma once
 
 #include <cstddef>
@@ -6,19 +8,17 @@
 
 namespace troupe {
 
-/// The default block size, and what a memstore grows by. Chunks of this size come from one pool of
-/// huge pages: what a flushed memstore frees, the next block takes without a page fault, and a
-/// random read seldom misses the TLB.
-inline constexpr std::size_t pooled_chunk_size = 64 << 10;
+/// The default block size, and what a large memstore grows by.
+inline constexpr std::size_t usual_chunk_size = 64 << 10;
 
 struct chunk_deleter {
-    bool pooled = false;
+    std::size_t size = 0; ///< What the chunk occupies, which may be more than was asked for.
     void operator()(char* bytes) const;
 };
 
 using chunk = std::unique_ptr<char[], chunk_deleter>;
 
-/// Uninitialised. From the pool if it is nearly of the pooled size. Thread-safe.
+/// Uninitialised. Thread-safe.
 chunk allocate_chunk(std::size_t size);
 
 /// Gives the pool's unused memory back to the system.

@@ -12,8 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto retry_period = 250us;
-
 const query newest_cells;
 
 /// For a get that asks only whether there is a cell.
@@ -154,7 +152,7 @@ batch_path::obstacle batch_path::try_write(batch& owner, std::size_t index,
     if (status == plan_status::ready) {
         apply(asked);
         owner.must_commit = store_.applied;
-        owner.results[index] = outcome{true, planner_.take_answer()};
+        planner_.give_answer(owner.results[index].value());
     }
     planner_.reset();
     return std::nullopt;
@@ -215,7 +213,7 @@ void batch_path::delay(const delayed_ptr& operation, block_order order) {
         queue_write(operation);
     }
     if (order.items.empty()) {
-        retry_writes_after(retry_period);
+        retry_writes_after(rest_);
         return;
     }
     operation->fetching = true;
@@ -289,6 +287,8 @@ void batch_path::retry_writes() {
         static_cast<double>(std::max<std::size_t>(256 << 10, queued_writes_.size() * 128));
     const double slack = std::max(0.0, 1 - write_pressure(store_));
     write_allowance_ = static_cast<std::int64_t>(full_allowance * slack * slack);
+    // Thousands of halted regions would otherwise take the processor from the flush they wait for.
+    rest_ = slack > 0 ? retry_period : std::min<std::chrono::microseconds>(rest_ * 2, 8ms);
 
     queued_rows_.clear();
     for (const delayed_ptr& operation : std::exchange(queued_writes_, {})) {
@@ -301,8 +301,10 @@ void batch_path::retry_writes() {
         waits ? queue_write(operation) : retry(operation);
     }
     retry_is_due_ = false;
-    if (!std::ranges::all_of(queued_writes_, &delayed::fetching)) {
-        retry_writes_after(retry_period);
+    if (queued_writes_.empty()) {
+        rest_ = retry_period;
+    } else if (!std::ranges::all_of(queued_writes_, &delayed::fetching)) {
+        retry_writes_after(rest_);
     }
 }
 

@@ -2,6 +2,7 @@
 // that cannot go yet waits, and the later writes of its row wait behind it.
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <list>
 #include <memory>
@@ -29,6 +30,8 @@ public:
     }
 
 private:
+    static constexpr std::chrono::microseconds retry_period{250};
+
     struct batch {
         std::vector<operation> operations;
         batch_reply results;
@@ -84,6 +87,7 @@ private:
     std::list<std::pair<delayed_ptr, block_order>> unfetched_;
     std::size_t fetches_ = 0; ///< Under way.
 
+    std::chrono::microseconds rest_ = retry_period; ///< Between rounds over the queued writes.
     std::vector<delayed_ptr> queued_writes_;
     absl::flat_hash_set<std::uint64_t> queued_rows_; ///< By hash; a collision only delays a write.
     bool retry_is_due_ = false;

@@ -37,8 +37,11 @@ public:
         return body_;
     }
 
-    cell_list take_answer() {
-        return std::exchange(answer_, {});
+    void give_answer(outcome& to) {
+        to.matched = true;
+        if (!answer_.empty()) {
+            to.cells = std::exchange(answer_, {});
+        }
     }
 
     /// Frees what the last plan used.

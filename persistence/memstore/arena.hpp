@@ -57,6 +57,9 @@ private:
         }
         left_ -= bytes;
         next_ += bytes;
+        // Or the next write would wait for memory that no cache holds.
+        __builtin_prefetch(next_ + 256, 1);
+        __builtin_prefetch(next_ + 320, 1);
         return next_ - bytes;
     }
 

@@ -29,6 +29,10 @@ class block {
 public:
     block(chunk bytes, std::uint32_t size);
 
+    std::size_t memory_size() const {
+        return bytes_.get_deleter().size;
+    }
+
     std::string_view bytes() const {
         return {bytes_.get(), size_};
     }

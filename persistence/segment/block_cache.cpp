@@ -5,7 +5,7 @@ namespace troupe {
 namespace {
 
 std::size_t cost_of(const block& held) {
-    return held.bytes().size() + sizeof(block);
+    return held.memory_size() + sizeof(block);
 }
 
 } // namespace
@@ -60,12 +60,6 @@ void block_shelf::put(std::uint32_t index, block_ptr added) {
         target.held = std::move(added);
         target.lives = lives_ - 1;
     }
-}
-
-void block_cache::set_capacity(std::size_t capacity) {
-    const std::lock_guard guard(mutex_);
-    capacity_ = capacity;
-    make_room(0);
 }
 
 void block_cache::make_room(std::size_t bytes) {

@@ -78,9 +78,6 @@ class block_cache {
 public:
     explicit block_cache(std::size_t capacity) : capacity_(capacity) {}
 
-    /// Evicts down to the new capacity.
-    void set_capacity(std::size_t capacity);
-
     /// Counts memory that cannot be evicted, such as indexes; negative when it is freed.
     void charge(std::ptrdiff_t bytes) {
         used_ += bytes;
