@@ -5,6 +5,8 @@
 
 #include <pthread.h>
 
+#include "actors/node/time_slice.hpp"
+
 namespace troupe {
 
 using namespace std::chrono_literals;
@@ -12,6 +14,8 @@ using namespace std::chrono_literals;
 log_writer::log_writer(std::unique_ptr<commit_log> log, std::uint64_t size_limit, log_hooks hooks)
     : log_(std::move(log)), size_limit_(size_limit), hooks_(std::move(hooks)), thread_([this] {
           ::pthread_setname_np(::pthread_self(), "log");
+          // It wakes twice for each sync, has little to do, and every writer waits for it.
+          ask_for_time_slice(100us);
           try {
               serve();
           } catch (const error& failure) {
