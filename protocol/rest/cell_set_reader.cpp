@@ -168,7 +168,7 @@ std::vector<mutation> read_cell_set(std::string_view body, format form,
     } else if (form == format::xml) {
         xml_reader(rows).read_rows(parse_xml(body, "CellSet").first_child());
     } else {
-        gather_json(body, rows);
+        gather_json(without_byte_order_mark(body), rows);
     }
     return std::move(rows).take();
 }

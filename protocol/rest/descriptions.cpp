@@ -220,6 +220,10 @@ std::string describe_namespace(const std::string& name, const attribute_map& pro
     if (form == format::text) {
         return fmt::format("{{NAME => '{}'{}}}", name, arrows_of(properties));
     }
+    if (properties.empty()) {
+        return form == format::json ? R"({"properties":null})"
+                                    : write_document({}, "NamespaceProperties", form);
+    }
     member all{"properties", 1, attributes{properties}};
     if (form == format::json) {
         all.value = element{all};

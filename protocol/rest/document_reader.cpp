@@ -75,8 +75,9 @@ const json::object& object_of(const json::value& value, std::string_view what) {
 
 json::value parse_document(std::string_view body, format form, std::string_view root) {
     auto storage = json::make_shared_resource<json::monotonic_resource>(body.size());
-    return form == format::xml ? from_xml(body, root, std::move(storage))
-                               : parse_json(body, root, std::move(storage));
+    return form == format::xml
+               ? from_xml(body, root, std::move(storage))
+               : parse_json(without_byte_order_mark(body), root, std::move(storage));
 }
 
 std::string text_of(const json::value& value, std::string_view what) {

@@ -35,4 +35,9 @@ std::optional<media_type> choose_media(std::string_view header,
 /// Whether a list such as `Accept-Encoding` names the item, with a weight above zero.
 bool lists(std::string_view header, std::string_view item);
 
+/// JSON's parser takes no byte order mark, which Windows's tools write.
+inline std::string_view without_byte_order_mark(std::string_view text) {
+    return text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
 } // namespace troupe::rest

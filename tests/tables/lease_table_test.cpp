@@ -38,4 +38,19 @@ BOOST_AUTO_TEST_CASE(a_full_table_refuses_entries_until_one_expires) {
     BOOST_TEST(!refuses(60, 11s));
 }
 
+BOOST_AUTO_TEST_CASE(a_table_that_evicts_drops_the_entries_longest_unused) {
+    lease_table<int> table({.max_entries = 2, .max_bytes = 100, .evicts = true});
+    const auto used = table.add(std::make_shared<int>(1), 10, start);
+    const auto unused = table.add(std::make_shared<int>(2), 10, start);
+    BOOST_TEST(!!table.find(used, start));
+    const auto newest = table.add(std::make_shared<int>(3), 10, start);
+    BOOST_TEST(!table.find(unused, start));
+
+    table.resize(newest, 90, start);
+    BOOST_TEST(!!table.find(used, start));
+    table.resize(newest, 500, start);
+    BOOST_TEST(!table.find(used, start));
+    BOOST_TEST(*table.find(newest, start) == 3);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

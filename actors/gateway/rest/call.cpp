@@ -91,6 +91,9 @@ media_type call::accepted(std::span<const media_type> offered) const {
 
 format call::sent(std::span<const media_type> taken) const {
     const std::string_view given = request_.header("Content-Type").value_or("");
+    if (given.empty() && taken.front().form == format::binary) {
+        return format::binary;
+    }
     if (const auto type = choose_media(given, taken)) {
         return type->form;
     }

@@ -22,12 +22,14 @@ struct refusal {
     std::vector<http::field> headers;
 };
 
-// What a resource takes or gives. A client that accepts anything gets the first.
+// What a resource takes or gives. A client that names no type gets the first, as in HBase.
 inline constexpr std::array documents{media::xml, media::json, media::protobuf,
                                       media::ietf_protobuf, media::application_xml};
-inline constexpr std::array documents_or_value{
-    media::xml,   media::json, media::protobuf, media::ietf_protobuf, media::application_xml,
-    media::binary};
+inline constexpr std::array streams{media::protobuf, media::xml, media::json, media::ietf_protobuf,
+                                    media::application_xml};
+inline constexpr std::array value_or_documents{media::binary,        media::xml,
+                                               media::json,          media::protobuf,
+                                               media::ietf_protobuf, media::application_xml};
 inline constexpr std::array descriptions{media::text,          media::xml,
                                          media::json,          media::protobuf,
                                          media::ietf_protobuf, media::application_xml};

@@ -14,7 +14,7 @@ public:
     gzip_writer();
     ~gzip_writer();
 
-    /// What it returns is never empty, and lets the peer read all that has been given so far.
+    /// What it returns lets the peer read all that has been given so far.
     std::string compress(std::string_view piece, bool is_last);
 
 private:

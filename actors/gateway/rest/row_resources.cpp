@@ -19,7 +19,12 @@ std::vector<operation> just(operation only) {
 }
 
 void read_rows(call& asked, const table_name& table, row_path path) {
-    const media_type type = asked.accepted(documents_or_value);
+    // Where HBase's first choice would be refused, the next is made.
+    const std::array value_last{
+        media::xml,   media::json, media::protobuf, media::ietf_protobuf, media::application_xml,
+        media::binary};
+    const media_type type =
+        asked.accepted(path.columns.size() == 1 ? value_or_documents : value_last);
     if (type.form == format::binary && path.columns.size() != 1) {
         refuse("a raw value needs a path with exactly one column; for more, send an Accept header "
                "of application/json, text/xml or application/x-protobuf");
@@ -61,7 +66,7 @@ void apply(call& asked, const table_name& table, std::vector<operation> writes) 
 
 /// For an increment or an append.
 void apply_and_return(call& asked, const table_name& table, std::vector<operation> writes) {
-    auto finish = [answer = asked.reply, type = asked.accepted(documents_or_value),
+    auto finish = [answer = asked.reply, type = asked.accepted(streams),
                    row = std::string(row_of(writes.front()))](const batch_reply& outcomes) {
         const result<outcome>& only = outcomes.front();
         answer(only.ok() ? row_response(type, row, only.value().cells) : outcome_of(outcomes));
@@ -83,7 +88,7 @@ write raw_put(const http::request& sent, const row_path& path, std::string_view 
 
 void write_rows(call& asked, const table_name& table, const row_path& path, write_kind kind) {
     const format form =
-        kind == write_kind::put ? asked.sent(documents_or_value) : asked.sent(documents);
+        kind == write_kind::put ? asked.sent(value_or_documents) : asked.sent(documents);
     const std::string body = asked.take_body(asked.tables().limits().max_request_size);
     std::vector<operation> writes = form == format::binary
                                         ? just(raw_put(asked.request(), path, body))

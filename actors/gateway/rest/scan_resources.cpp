@@ -66,7 +66,7 @@ void read_page(call& asked, scanner_table::id id, const std::shared_ptr<kept_sca
     scan_response page{.cursor = scanner->cursor,
                        .quota = {.rows = bound_in(asked, "n", unlimited),
                                  .cells = bound_in(asked, "c", scanner->cells_per_page)},
-                       .type = asked.accepted(documents_or_value),
+                       .type = asked.accepted(value_or_documents),
                        .if_empty = http::response{.status = 204},
                        .if_failed = scanner_failure};
     claim(*scanner);
@@ -82,7 +82,7 @@ void read_page(call& asked, scanner_table::id id, const std::shared_ptr<kept_sca
 
 void serve_scan(call& asked, const table_name& table, const std::string& prefix) {
     asked.allow({"GET"});
-    const media_type type = asked.accepted(documents);
+    const media_type type = asked.accepted(streams);
     scan wanted = read_scan(prefix, asked.query());
     const scan_quota quota{.rows = wanted.limit};
     asked.names().table(table);
