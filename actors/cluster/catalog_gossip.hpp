@@ -1,4 +1,5 @@
-// Passes the catalog from node to node, so that none depends on the store or the coordinator for it.
+// Passes the catalog from node to node, so that none depends on the store or the coordinator for
+// it.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +25,8 @@ public:
     peer::catalog_news latest_news() const;
 
     /// For a node that has an older version, unless it has just been told.
-    std::optional<peer::catalog_news> news_for(node_id node, std::uint64_t version, steady_time now);
+    std::optional<peer::catalog_news> news_for(node_id node, std::uint64_t version,
+                                               steady_time now);
     void note_told(node_id node, steady_time now);
 
     /// The catalog that the news gives, or null if it builds on one that is not at hand. Throws

@@ -117,12 +117,13 @@ coordinator_term::~coordinator_term() {
 
 void coordinator_term::administer(admin_request request, callback<admin_reply> reply) {
     requests_[++last_request_] = std::move(reply);
-    port_->administer(std::move(request), gate_->while_open<admin_reply>(
-                                              [this, id = last_request_](result<admin_reply> outcome) {
-                                                  if (const auto asker = requests_.extract(id)) {
-                                                      asker.mapped()(std::move(outcome));
-                                                  }
-                                              }));
+    port_->administer(
+        std::move(request),
+        gate_->while_open<admin_reply>([this, id = last_request_](result<admin_reply> outcome) {
+            if (const auto asker = requests_.extract(id)) {
+                asker.mapped()(std::move(outcome));
+            }
+        }));
 }
 
 void coordinator_term::fail_requests(const error& reason) {

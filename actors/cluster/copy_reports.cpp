@@ -20,7 +20,8 @@ std::optional<node_report> copy_reports::next(steady_time now) {
         return false;
     });
     const bool is_full = now >= next_full_;
-    const bool loads_are_due = std::exchange(sizes_changed_, false) || is_full || now >= next_loads_;
+    const bool loads_are_due =
+        std::exchange(sizes_changed_, false) || is_full || now >= next_loads_;
     if (loads_are_due) {
         report.loads = measure(now, is_full);
         next_loads_ = now + 1s;

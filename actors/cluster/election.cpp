@@ -16,7 +16,8 @@ void take_over(catalog& contents, node_id node) {
 
 void election::tick(const catalog& known) {
     const steady_time now = environment_.steady_clock();
-    cut_off_since_ = beats_.hears_most() ? std::nullopt : std::optional(cut_off_since_.value_or(now));
+    cut_off_since_ =
+        beats_.hears_most() ? std::nullopt : std::optional(cut_off_since_.value_or(now));
     const bool is_behind = std::exchange(heard_of_at_tick_, newest_heard_of_) > known.version;
     verdict must_go = judge_coordinator(known, now);
     if (must_go || is_behind || ((missing_since_ || cut_off_since_) && now >= next_visit_)) {
@@ -49,7 +50,8 @@ election::verdict election::judge_coordinator(const catalog& known, steady_time 
                           return node.first < self_ && other.in_touch && !other.leaving;
                       });
     if (was_in_touch_ && !cut_off_since_ && now >= *missing_since_ + turn) {
-        return [epoch = epoch_](const catalog& stored) { return stored.coordinator_epoch == epoch; };
+        return
+            [epoch = epoch_](const catalog& stored) { return stored.coordinator_epoch == epoch; };
     }
     if (now >= last_sign_of_life_ + 10s + turn) {
         return [epoch = epoch_, writes = writes_](const catalog& stored) {
@@ -79,7 +81,8 @@ void election::visit_store(verdict must_go) {
         next_visit_ = environment_.steady_clock() + 500ms;
         const bool failed = !outcome.ok() && outcome.error().code() != error_code::busy;
         if (!std::exchange(store_failed_, failed) && failed) {
-            environment_.warn(fmt::format("the catalog is out of reach: {}", outcome.error().what()));
+            environment_.warn(
+                fmt::format("the catalog is out of reach: {}", outcome.error().what()));
         }
         if (*found) {
             learn_(*found);

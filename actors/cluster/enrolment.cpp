@@ -36,7 +36,8 @@ void change_regions(catalog& contents, node_id primary, const Change& change) {
 } // namespace
 
 catalog give_all_to(catalog contents, node_id node) {
-    change_regions(contents, node_id{}, [node](region_descriptor& region) { region.replicas = {{node}}; });
+    change_regions(contents, node_id{},
+                   [node](region_descriptor& region) { region.replicas = {{node}}; });
     return contents;
 }
 
@@ -70,16 +71,18 @@ catalog enrol(catalog contents, const enrolment& joining) {
     const auto before = contents.nodes.find(joining.node);
     const bool is_new = before == contents.nodes.end();
     const bool drains = !is_new && before->second.state == node_state::draining;
-    for (const node_id gone : {joining.replaces, is_new ? node_at(contents, joining.entry) : node_id{}}) {
+    for (const node_id gone :
+         {joining.replaces, is_new ? node_at(contents, joining.entry) : node_id{}}) {
         if (!contents.nodes.contains(gone)) {
             continue;
         }
         if (const auto table = sole_copy_on(contents, gone)) {
-            throw error(error_code::data_damaged,
-                        fmt::format("the data directory is not the one that this address had, which "
-                                    "holds the only up-to-date copy of part of table '{}'; put it "
-                                    "back, or drop the table",
-                                    *table));
+            throw error(
+                error_code::data_damaged,
+                fmt::format("the data directory is not the one that this address had, which "
+                            "holds the only up-to-date copy of part of table '{}'; put it "
+                            "back, or drop the table",
+                            *table));
         }
         contents.nodes.at(gone).state = node_state::lost;
     }

@@ -76,8 +76,9 @@ void heartbeats::ask_all() {
 void heartbeats::ask(node_id node) {
     if (const auto other = others_.find(node);
         other != others_.end() && !environment_.log_is_stalled()) {
-        hooks_.send(node, peer::heartbeat{false, environment_.steady_clock().time_since_epoch(),
-                                          started_, adopted_, other->second.our_breaks, is_leaving()});
+        hooks_.send(node,
+                    peer::heartbeat{false, environment_.steady_clock().time_since_epoch(), started_,
+                                    adopted_, other->second.our_breaks, is_leaving()});
     }
 }
 

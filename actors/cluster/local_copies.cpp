@@ -23,7 +23,8 @@ void local_copies::follow(catalog_ptr next) {
     for (const auto& [change, targets] : catalog_->changes) {
         changes.push_back(change);
     }
-    const auto routes = std::make_shared<route_table>(route_table{catalog_, storage_.resources.self});
+    const auto routes =
+        std::make_shared<route_table>(route_table{catalog_, storage_.resources.self});
     std::map<region_id, local_copy> unwanted = std::exchange(copies_, {});
     std::vector<std::pair<region_port*, region_duty>> opened;
     std::vector<std::pair<region_port*, region_duty>> changed;
@@ -38,7 +39,8 @@ void local_copies::follow(catalog_ptr next) {
             must_follow_again_ = true;
             return;
         }
-        local_copy& copy = is_new ? copies_[id] : copies_.insert(unwanted.extract(id)).position->second;
+        local_copy& copy =
+            is_new ? copies_[id] : copies_.insert(unwanted.extract(id)).position->second;
         if (is_new) {
             const auto store = storage_.take_store(region.descriptor, region.table->schema);
             copy.gauges = store->gauges;
@@ -74,10 +76,9 @@ void local_copies::follow(catalog_ptr next) {
 
 /// Returns whether the copy's duty has changed.
 bool local_copies::update(const listed_region& region, local_copy& copy) const {
-    const bool differs =
-        copy.table != region.table &&
-        (!copy.table || copy.table->schema != region.table->schema ||
-         copy.serves != region.serves() || *copy.descriptor != region.descriptor);
+    const bool differs = copy.table != region.table &&
+                         (!copy.table || copy.table->schema != region.table->schema ||
+                          copy.serves != region.serves() || *copy.descriptor != region.descriptor);
     copy.table = region.table;
     copy.descriptor = &region.descriptor;
     copy.serves = region.serves();
@@ -162,13 +163,13 @@ void local_copies::release(const std::vector<region_id>& regions) {
 }
 
 void local_copies::edit_manifest(task edit, callback<done> reply) {
-    environment_.run_blocking(std::move(edit),
-                              [this, reply = std::move(reply)](const result<done>& outcome) {
-                                  if (!outcome.ok() && outcome.error().code() == error_code::io_failed) {
-                                      environment_.halt(outcome.error());
-                                  }
-                                  reply(outcome);
-                              });
+    environment_.run_blocking(
+        std::move(edit), [this, reply = std::move(reply)](const result<done>& outcome) {
+            if (!outcome.ok() && outcome.error().code() == error_code::io_failed) {
+                environment_.halt(outcome.error());
+            }
+            reply(outcome);
+        });
 }
 
 void local_copies::call(node_request request, callback<node_reply> reply) {
@@ -203,7 +204,8 @@ void local_copies::derive(const node_call::derive& request, callback<node_reply>
         sources.insert(each.sources.begin(), each.sources.end());
         involved.push_back(each.target);
     }
-    const auto missing = std::ranges::find_if(sources, [this](auto id) { return !copies_.contains(id); });
+    const auto missing =
+        std::ranges::find_if(sources, [this](auto id) { return !copies_.contains(id); });
     if (missing != sources.end() || !catalog_->changes.contains(request.change)) {
         reply(missing != sources.end() ? region_not_open(*missing)
                                        : error(error_code::busy, "the change has been given up"));

@@ -19,9 +19,8 @@ member::member(member_environment& environment, node_storage& storage, catalog_s
               .health_changed = [this] { note_health(); },
               .packets_lost = std::bind_front(&member::note_loss, this)}),
       copies_(environment, storage, [this] { note_progress(); }), reports_(copies_, storage),
-      calls_(settings_.started),
-      election_(environment, store, beats_, self_,
-                std::bind_front(&member::learn_from_others, this)) {
+      calls_(settings_.started), election_(environment, store, beats_, self_,
+                                           std::bind_front(&member::learn_from_others, this)) {
     storage.resources.leads_from = environment.steady_clock() + heartbeats::longest_lease;
 }
 
@@ -72,8 +71,8 @@ bool member::learn(const catalog_ptr& next) {
          entry->second.state == node_state::lost)) {
         // It must not discard what it holds, nor go on granting leases.
         stop();
-        environment_.halt({error_code::unavailable,
-                           "this node has been removed from its cluster, or replaced"});
+        environment_.halt(
+            {error_code::unavailable, "this node has been removed from its cluster, or replaced"});
         return false;
     }
     const bool nodes_differ = !next->nodes.empty() && (is_first || next->nodes != known().nodes);
@@ -153,7 +152,8 @@ void member::note_progress() {
         beats_.adopt(announced_);
     }
     std::erase_if(publications_, [this](const publication& each) {
-        const bool is_done = copies_.is_settled(each.round) && beats_.all_have_adopted(each.version);
+        const bool is_done =
+            copies_.is_settled(each.round) && beats_.all_have_adopted(each.version);
         if (is_done) {
             later(each.reply)(done{});
         }
@@ -221,14 +221,16 @@ bool member::has_duties() const {
         const node_health other = beats_.health(node);
         return node != self_ && other.in_touch && !other.leaving;
     };
-    if (std::ranges::none_of(known().nodes, [&](const auto& node) { return can_step_in(node.first); })) {
+    if (std::ranges::none_of(known().nodes,
+                             [&](const auto& node) { return can_step_in(node.first); })) {
         return false;
     }
     return term_ || std::ranges::any_of(copies_.all(), [&](const auto& copy) {
                const region_descriptor& region = *copy.second.descriptor;
-               const std::size_t others = std::ranges::count_if(region.replicas, [&](const replica& each) {
-                   return each.in_sync && can_step_in(each.node);
-               });
+               const std::size_t others =
+                   std::ranges::count_if(region.replicas, [&](const replica& each) {
+                       return each.in_sync && can_step_in(each.node);
+                   });
                return region.primary() == self_
                           ? others > 0
                           : region.replica_on(self_)->in_sync &&
@@ -262,7 +264,7 @@ void member::stop() {
 }
 
 std::string member::name_of(node_id node) const {
-        const auto entry = known().nodes.find(node);
+    const auto entry = known().nodes.find(node);
     return entry == known().nodes.end() ? "a node that has been removed"
                                         : "the node at " + entry->second.address(peer_port);
 }

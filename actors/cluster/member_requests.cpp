@@ -41,7 +41,8 @@ void member::receive(peer::packet packet) {
         return;
     }
     const auto sender = known().nodes.find(packet.from);
-    const bool is_current = sender != known().nodes.end() && sender->second.started == packet.started;
+    const bool is_current =
+        sender != known().nodes.end() && sender->second.started == packet.started;
     if (const auto* beat = std::get_if<peer::heartbeat>(&packet.message)) {
         if (!is_current) {
             return;
@@ -82,10 +83,11 @@ void member::take_in_order(peer::packet packet) {
 void member::answer(node_id from, peer::call asked) {
     const auto serve_one = [&]<class Request>(Request& request) {
         using reply_type = typename reply_to<Request>::type;
-        const auto reply = later<reply_type>([this, from, id = asked.id](result<reply_type> outcome) {
-            send(from, outcome.ok() ? peer::answer{id, std::move(outcome).value()}
-                                    : peer::answer{id, outcome.error()});
-        });
+        const auto reply =
+            later<reply_type>([this, from, id = asked.id](result<reply_type> outcome) {
+                send(from, outcome.ok() ? peer::answer{id, std::move(outcome).value()}
+                                        : peer::answer{id, outcome.error()});
+            });
         if constexpr (!requires { request.reach; }) {
             serve(std::move(request), reply);
         } else if (const route* way = copies_.routes().find(request.region, reach::local_primary)) {
@@ -105,9 +107,8 @@ void member::call(node_id node, node_request request, callback<node_reply> reply
         return;
     }
     // Behind any catalog that the caller has published.
-    environment_.post(waits_.guard([this, request = std::move(request), reply = std::move(reply)] {
-        serve(request, reply);
-    }));
+    environment_.post(waits_.guard(
+        [this, request = std::move(request), reply = std::move(reply)] { serve(request, reply); }));
 }
 
 void member::serve(node_request request, callback<node_reply> reply) {
@@ -156,7 +157,8 @@ void member::ask_coordinator(admin_request request, steady_time deadline,
             (outcome.error().code() != error_code::unavailable && !only_reads)) {
             reply(std::move(outcome));
         } else {
-            environment_.after(50ms, waits_.guard([=, this] { ask_coordinator(request, deadline, reply); }));
+            environment_.after(
+                50ms, waits_.guard([=, this] { ask_coordinator(request, deadline, reply); }));
         }
     };
     if (known().coordinator == self_) {

@@ -37,7 +37,8 @@ void remove_durably(file_system& files, const std::string& name) {
 
 /// Recovers the data, and reserves the ids that it bears.
 opened_node recover(const start_up& given, const catalog& contents, node_id self) {
-    auto storage = std::make_unique<node_storage>(given.files, given.settings, contents, self, given.now);
+    auto storage =
+        std::make_unique<node_storage>(given.files, given.settings, contents, self, given.now);
     // A derived region may be left that no catalog was stored for. A new one must not inherit it.
     const auto reserved = std::make_shared<catalog>(contents);
     for (const region_id region : storage->regions()) {
@@ -118,7 +119,8 @@ opened_node join_cluster(const start_up& given) {
         if (!stored) {
             return found_cluster_from_single_node(given);
         }
-        if (const auto known = read_identity(given.files); !known || !stored->nodes.contains(known->node)) {
+        if (const auto known = read_identity(given.files);
+            !known || !stored->nodes.contains(known->node)) {
             refuse(given, "is a single node's, and so can only be the first of a new cluster; "
                           "choose another --cluster, or an empty directory");
         }
@@ -132,7 +134,8 @@ opened_node join_cluster(const start_up& given) {
             check_identity(given, *known, stored);
         }
         node_storage::check_parts(given.files, identity_file);
-        return recover(given, stored ? *stored : catalog{}, known ? known->node : new_node_id(given));
+        return recover(given, stored ? *stored : catalog{},
+                       known ? known->node : new_node_id(given));
     };
     result<opened_node> opened = attempt(open);
     node_id replaced{};
@@ -149,8 +152,8 @@ opened_node join_cluster(const start_up& given) {
         stored = found_catalog(given);
         given.store.compare_and_set(nullptr, stored);
     }
-    enrolment joining =
-        introduce(given, known.value_or(identity{stored->cluster_id, node.storage->resources.self}));
+    enrolment joining = introduce(
+        given, known.value_or(identity{stored->cluster_id, node.storage->resources.self}));
     joining.replaces = replaced;
     node.started = joining.entry.started;
     for (;; stored = given.store.load()) {

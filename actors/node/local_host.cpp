@@ -19,8 +19,8 @@ using namespace std::chrono_literals;
 class local_host::loop_share final : public region_outlet {
 public:
     loop_share(local_host& host, event_loop& loop)
-        : routes(host.actors_, loop, host.board_, host.member_, host.storage_.resources), host_(host), loop_(loop),
-          lane_(loop, [this](log_parcel parcel) {
+        : routes(host.actors_, loop, host.board_, host.member_, host.storage_.resources),
+          host_(host), loop_(loop), lane_(loop, [this](log_parcel parcel) {
               if (log != nullptr) {
                   log->submit(std::move(parcel));
               }
@@ -60,7 +60,8 @@ public:
     }
 
     void report(region_id region, copy_report state) override {
-        host_.post([this, region, state = std::move(state)] { host_.member_.report(region, state); });
+        host_.post(
+            [this, region, state = std::move(state)] { host_.member_.report(region, state); });
     }
 
     void stored_size_changed() override {
@@ -94,7 +95,8 @@ local_host::local_host(runtime& actors, const opened_node& opened, catalog_store
                        const node_settings& settings)
     : actors_(actors), loop_(actors.loop(0)), storage_(*opened.storage), settings_(settings),
       member_(*this, storage_, store,
-              {opened.started, settings.memory,
+              {opened.started,
+               settings.memory,
                {settings.max_region_size, [this](const error& cause) { halt(cause); }}}),
       chores_("chore", 8), lookups_("lookup", 8 * actors.size()),
       flushes_("flush", actors.size() + 1), compactions_("compaction", actors.size(), 5),
@@ -139,15 +141,15 @@ void local_host::start(const opened_node& opened, callback<done> reply) {
     }
     if (const auto& cluster = settings_.cluster) {
         network_ = std::make_unique<peer_network>(
-            actors_,
-            peer_network_options{.address = cluster->bind,
-                                 .port = static_cast<std::uint16_t>(peer_port + cluster->self.port_offset),
-                                 .cluster_id = opened.catalog->cluster_id,
-                                 .self = storage_.resources.self,
-                                 .started = opened.started,
-                                 .limits = settings_.limits,
-                                 .receive = std::bind_front(&member::receive, &member_),
-                                 .link_broke = std::bind_front(&member::link_broke, &member_)});
+            actors_, peer_network_options{
+                         .address = cluster->bind,
+                         .port = static_cast<std::uint16_t>(peer_port + cluster->self.port_offset),
+                         .cluster_id = opened.catalog->cluster_id,
+                         .self = storage_.resources.self,
+                         .started = opened.started,
+                         .limits = settings_.limits,
+                         .receive = std::bind_front(&member::receive, &member_),
+                         .link_broke = std::bind_front(&member::link_broke, &member_)});
     }
     post([this, first = opened.catalog, reply = std::move(reply)] {
         member_.start(first, reply);
@@ -206,7 +208,8 @@ std::shared_ptr<region_port> local_host::run_region(std::shared_ptr<region_store
     return spawn_region(actors_, home, std::move(store));
 }
 
-std::unique_ptr<coordinator_port> local_host::run_coordinator(std::unique_ptr<coordinator_port> core) {
+std::unique_ptr<coordinator_port>
+local_host::run_coordinator(std::unique_ptr<coordinator_port> core) {
     return spawn_coordinator(actors_, std::move(core));
 }
 
@@ -230,7 +233,8 @@ void local_host::warn(const std::string& warning) {
 }
 
 void local_host::flush(region_id region) {
-    if (const auto copy = member_.copies().all().find(region); copy != member_.copies().all().end()) {
+    if (const auto copy = member_.copies().all().find(region);
+        copy != member_.copies().all().end()) {
         copy->second.port->call(node_call::flush{region}, {});
     }
 }

@@ -49,7 +49,8 @@ private:
     void send(node_id to, std::uint64_t catalog_version, peer::message message) override;
     void reconnect(node_id node) override;
     std::shared_ptr<region_port> run_region(std::shared_ptr<region_store> store) override;
-    std::unique_ptr<coordinator_port> run_coordinator(std::unique_ptr<coordinator_port> core) override;
+    std::unique_ptr<coordinator_port>
+    run_coordinator(std::unique_ptr<coordinator_port> core) override;
     void publish(route_table_ptr routes) override;
     bool log_is_stalled() override;
     void inform(const std::string& event) override;

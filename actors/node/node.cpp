@@ -110,7 +110,9 @@ struct node::parts {
 
 node::node(file_system& files, node_settings settings)
     : parts_(std::make_unique<parts>(files, std::move(settings))) {
-    parts_->await([this](callback<done> reply) { parts_->host.start(parts_->opened, std::move(reply)); })
+    parts_
+        ->await(
+            [this](callback<done> reply) { parts_->host.start(parts_->opened, std::move(reply)); })
         .value();
     parts_->opened.catalog.reset();
 }

@@ -33,8 +33,9 @@ struct node_settings {
     std::uint64_t log_file_size = std::uint64_t{32} << 20;
     std::chrono::milliseconds scanner_lease{60'000};
 
-    /// Called, on any thread, when a write to the disk has failed or the cluster has removed the node. It confirms no write that
-    /// is in doubt, and must be destroyed; a restart finds out what the disk holds.
+    /// Called, on any thread, when a write to the disk has failed or the cluster has removed the
+    /// node. It confirms no write that is in doubt, and must be destroyed; a restart finds out what
+    /// the disk holds.
     std::function<void(const error&)> on_halt = [](const error&) {};
 };
 
@@ -45,7 +46,8 @@ struct memory_shares {
           requests(std::min<std::size_t>(settings.memory / 32, 256 << 20)),
           nonces(std::min<std::size_t>(settings.memory / 32, 64 << 20)),
           history(settings.cluster ? std::min<std::size_t>(settings.memory / 8, 512 << 20) : 0),
-          blocks(settings.memory - memstores - requests - nonces - history - overhead(settings.memory)) {}
+          blocks(settings.memory - memstores - requests - nonces - history -
+                 overhead(settings.memory)) {}
 
     std::size_t memstores;
     std::size_t requests;

@@ -41,7 +41,7 @@ struct region_resources {
     memory_meter history_bytes = 0;
     memory_meter nonce_bytes = 0;
     std::atomic<std::size_t> fetches = 0; ///< Of blocks, under way for gets and writes.
-    std::atomic<int> transfers = 0; ///< Regions whose segments are arriving from other nodes.
+    std::atomic<int> transfers = 0;       ///< Regions whose segments are arriving from other nodes.
     std::atomic<int> aggregates = 0;
     std::atomic<int> waiting_aggregates = 0;
     std::atomic<std::uint64_t> last_scanner = 0;

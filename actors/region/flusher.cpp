@@ -15,7 +15,8 @@ using slice_map = std::map<family_id, segment_slice>;
 
 /// Runs on another thread. The last memstore of each family is still being written to.
 slice_map write_segments(segment_store& segments, const store_view& view,
-                         const region_descriptor& region, bool displace, holding summary, stamp now) {
+                         const region_descriptor& region, bool displace, holding summary,
+                         stamp now) {
     slice_map slices;
     std::vector<std::shared_ptr<const segment>> written;
     try {
@@ -142,7 +143,8 @@ void flusher::write_out() {
     environment_.run(
         work_kind::flush,
         [written, &segments = store_.resources.segments, view = store_.view(),
-         region = store_.descriptor, primary = store_.is_primary(), summary = frozen_->summary, now = environment_.wall_clock()] {
+         region = store_.descriptor, primary = store_.is_primary(), summary = frozen_->summary,
+         now = environment_.wall_clock()] {
             *written = write_segments(segments, *view, region, primary, summary, now);
         },
         [this, written, view = store_.view()](const result<done>& outcome) {

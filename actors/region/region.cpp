@@ -21,8 +21,9 @@ region::~region() {
 
 bool region::may_use_any_copy(const batch_request& request) {
     return request.reach == reach::local_copy &&
-           std::ranges::all_of(request.operations,
-                               [](const operation& each) { return std::holds_alternative<get>(each); });
+           std::ranges::all_of(request.operations, [](const operation& each) {
+               return std::holds_alternative<get>(each);
+           });
 }
 
 bool region::can_serve(bool any_copy) {
@@ -296,7 +297,8 @@ void region::advance() {
         }
     }
     // Nothing announces that a lease has been renewed, or has run out.
-    if ((holds_.empty() ? !requests_.empty() : !calls_.empty()) && !std::exchange(is_polling_, true)) [[unlikely]] {
+    if ((holds_.empty() ? !requests_.empty() : !calls_.empty()) &&
+        !std::exchange(is_polling_, true)) [[unlikely]] {
         environment_.after(2ms, [this] { is_polling_ = false; });
     }
     publish_state();

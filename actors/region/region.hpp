@@ -1,5 +1,6 @@
 // One copy of a region as a state machine: events come in as calls, and effects go out through its
-// environment. It has no thread, socket or clock of its own, so a test can drive it without a server.
+// environment. It has no thread, socket or clock of its own, so a test can drive it without a
+// server.
 #pragma once
 
 #include <memory>
@@ -34,15 +35,14 @@ public:
             serve(std::move(request), std::move(reply));
             return;
         }
-        requests_.add(
-            [this, any_copy] { return can_serve(any_copy) || refusal(any_copy); },
-            [this, any_copy, request = std::move(request), reply](bool in_time) mutable {
-                if (const auto refused = in_time ? refusal(any_copy) : unready()) {
-                    reply(*refused);
-                } else {
-                    serve(std::move(request), std::move(reply));
-                }
-            });
+        requests_.add([this, any_copy] { return can_serve(any_copy) || refusal(any_copy); },
+                      [this, any_copy, request = std::move(request), reply](bool in_time) mutable {
+                          if (const auto refused = in_time ? refusal(any_copy) : unready()) {
+                              reply(*refused);
+                          } else {
+                              serve(std::move(request), std::move(reply));
+                          }
+                      });
     }
 
     void assign(region_duty duty, callback<done> reply);

@@ -47,7 +47,8 @@ void region::when(std::function<bool()> ready, const callback<node_reply>& reply
                    if (phase_ == phase::closed) {
                        reply(not_serving("has closed"));
                    } else if (!in_time) {
-                       reply(error(error_code::busy, store_->name() + " is waiting for its writes"));
+                       reply(
+                           error(error_code::busy, store_->name() + " is waiting for its writes"));
                    } else {
                        then();
                    }
@@ -57,8 +58,9 @@ void region::when(std::function<bool()> ready, const callback<node_reply>& reply
 /// A backup first waits to hear what has become of the entries that it has.
 void region::answer(const node_call::flush& /*request*/, const callback<node_reply>& reply) {
     const sequence last = store_->history.last().sequence;
-    when([this, last] { return store_->applied >= std::min(last, store_->history.last().sequence); },
-         reply, [this, reply] { flusher_.flush(as_node_reply<done>(reply)); });
+    when(
+        [this, last] { return store_->applied >= std::min(last, store_->history.last().sequence); },
+        reply, [this, reply] { flusher_.flush(as_node_reply<done>(reply)); });
 }
 
 void region::answer(const node_call::compact& request, const callback<node_reply>& reply) {
@@ -84,7 +86,8 @@ void region::answer(const node_call::hold& request, const callback<node_reply>& 
         holds_.push_back(request.change);
     }
     const auto drained = [this, is_held] {
-        return !is_held() || (primary_->may_serve() && batches_.idle() && store_->committed == store_->history.last().sequence);
+        return !is_held() || (primary_->may_serve() && batches_.idle() &&
+                              store_->committed == store_->history.last().sequence);
     };
     when(drained, reply, [this, is_held, reply] {
         if (is_held()) {

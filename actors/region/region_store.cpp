@@ -43,7 +43,8 @@ void region_store::replay(const log_entry& entry) {
             throw error(error_code::data_damaged,
                         fmt::format("the log lacks writes {} to {} of table '{}'; restore the data "
                                     "directory from a copy",
-                                    raw(applied) + 1, raw(entry.sequence) - 1, schema().name.text()));
+                                    raw(applied) + 1, raw(entry.sequence) - 1,
+                                    schema().name.text()));
         }
         history.add(entry, false);
         apply(entry);

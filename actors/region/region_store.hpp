@@ -106,7 +106,7 @@ private:
     void measure_memstores();
 
     store_view_ptr view_;
-    std::deque<sequence> unsynced_; ///< The applied writes whose commit waits for the disks.
+    std::deque<sequence> unsynced_;      ///< The applied writes whose commit waits for the disks.
     std::unique_ptr<reader> row_reader_; ///< Made when first needed, for each view.
 };
 

@@ -104,12 +104,13 @@ void scan_path::execute(const aggregate_request& request, callback<aggregate_tot
 void scan_path::wait_for_turn(aggregate_request request, callback<aggregate_totals> reply) {
     constexpr std::chrono::microseconds period{50};
     ++running_;
-    environment_.after(period * ++store_.resources.waiting_aggregates,
-                       [this, request = std::move(request), reply = std::move(reply), abandoned = abandoned_] {
-                           --store_.resources.waiting_aggregates;
-                           --running_;
-                           *abandoned ? reply(**abandoned) : execute(request, reply);
-                       });
+    environment_.after(
+        period * ++store_.resources.waiting_aggregates,
+        [this, request = std::move(request), reply = std::move(reply), abandoned = abandoned_] {
+            --store_.resources.waiting_aggregates;
+            --running_;
+            *abandoned ? reply(**abandoned) : execute(request, reply);
+        });
 }
 
 void scan_path::read_all(read_point at, std::shared_ptr<row_sink> sink, callback<done> reply) {
@@ -124,12 +125,14 @@ void scan_path::read_all(read_point at, std::shared_ptr<row_sink> sink, callback
            }});
 }
 
-scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked, std::optional<read_point> at) {
+scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked,
+                                       std::optional<read_point> at) {
     auto opened = std::make_shared<scanner>(std::move(asked), store_.view());
     opened->abandoned = abandoned_;
     opened->keeps_its_mark = at.has_value();
     opened->rows.open(*opened->asked, store_.descriptor.range,
-                      at.value_or(read_point{store_.committed, environment_.wall_clock()}), &opened->fetched);
+                      at.value_or(read_point{store_.committed, environment_.wall_clock()}),
+                      &opened->fetched);
     return opened;
 }
 
@@ -199,7 +202,8 @@ void scan_path::end(const reading& read, result<read_status> status) {
 }
 
 bool scan_path::holds_needed_memory(const scanner& source) const {
-    return !source.keeps_its_mark && source.rows.view() != store_.view() && store_.resources.memstore_pressure() > 0;
+    return !source.keeps_its_mark && source.rows.view() != store_.view() &&
+           store_.resources.memstore_pressure() > 0;
 }
 
 void scan_path::tick() {

@@ -14,8 +14,9 @@ constexpr int most_transfers = 4;
 constexpr int ticks_until_lost = 10;
 
 /// The segments flushed here meanwhile are newer, so the copied one goes before them.
-void refer_to(segment_store& segments, region_id region, const std::shared_ptr<const segment>& copied,
-              const peer::offered_segment& offered, std::size_t place) {
+void refer_to(segment_store& segments, region_id region,
+              const std::shared_ptr<const segment>& copied, const peer::offered_segment& offered,
+              std::size_t place) {
     segments.commit({copied}, [&] {
         holding next = *segments.records().find(region);
         const auto newer = std::ranges::find_if(next.references, [&](const auto& reference) {
@@ -50,22 +51,22 @@ void segment_fetcher::abandon() {
 /// abandoned meanwhile.
 void segment_fetcher::run(task work, task always, task then) {
     on_disk_ = true;
-    auto go_on = waits_.guard([this, then = std::move(then)](bool succeeded) {
-        succeeded ? then() : abandon();
-    });
-    environment_.run(work_kind::copy, std::move(work),
-                     [this, always = std::move(always), go_on](const result<done>& outcome) mutable {
-                         on_disk_ = is_wiping_ = false;
-                         if (outcome.ok()) {
-                             always();
-                         } else if (outcome.error().code() == error_code::io_failed) {
-                             environment_.halt(outcome.error());
-                         } else {
-                             environment_.warn(fmt::format("a copy from another node failed: {}",
-                                                           outcome.error().what()));
-                         }
-                         go_on(outcome.ok());
-                     });
+    auto go_on = waits_.guard(
+        [this, then = std::move(then)](bool succeeded) { succeeded ? then() : abandon(); });
+    environment_.run(
+        work_kind::copy, std::move(work),
+        [this, always = std::move(always), go_on](const result<done>& outcome) mutable {
+            on_disk_ = is_wiping_ = false;
+            if (outcome.ok()) {
+                always();
+            } else if (outcome.error().code() == error_code::io_failed) {
+                environment_.halt(outcome.error());
+            } else {
+                environment_.warn(
+                    fmt::format("a copy from another node failed: {}", outcome.error().what()));
+            }
+            go_on(outcome.ok());
+        });
 }
 
 void segment_fetcher::advance(bool store_is_still) {

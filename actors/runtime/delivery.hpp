@@ -14,11 +14,12 @@ namespace troupe {
 template <class Value>
 callback<Value> deliver_on(event_loop& loop, callback<Value> reply,
                            std::shared_ptr<const void> kept = nullptr) {
-    return [&loop, reply = std::move(reply), kept = std::move(kept)](result<Value> outcome) mutable {
-        loop.post([reply = std::move(reply), outcome = std::move(outcome)]() mutable {
-            reply(std::move(outcome));
-        });
-    };
+    return
+        [&loop, reply = std::move(reply), kept = std::move(kept)](result<Value> outcome) mutable {
+            loop.post([reply = std::move(reply), outcome = std::move(outcome)]() mutable {
+                reply(std::move(outcome));
+            });
+        };
 }
 
 } // namespace troupe

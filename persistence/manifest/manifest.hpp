@@ -27,11 +27,11 @@ struct segment_reference {
 /// All that a region has on disk outside the log.
 struct holding {
     std::vector<segment_reference> references;
-    sequence flushed{}; ///< The segments hold every write up to this one.
+    sequence flushed{};    ///< The segments hold every write up to this one.
     troupe::epoch epoch{}; ///< Of that write; zero if it was another region's.
     stamp clock{};
     stamp last_major_compaction{};
-    std::string nonces; ///< The region's to read.
+    std::string nonces;      ///< The region's to read.
     bool incomplete = false; ///< Some segments have yet to be copied from another node.
 
     log_position position() const {

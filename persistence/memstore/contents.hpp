@@ -128,7 +128,7 @@ struct memstore::contents {
 
     arena memory;
     absl::flat_hash_set<hashed_row, row_hash, same_row> by_hash;
-    std::uint64_t writes = 0; ///< Iterators taken at another count are void.
+    std::uint64_t writes = 0;                        ///< Iterators taken at another count are void.
     std::atomic<sequence> cut{sequence{UINT64_MAX}}; ///< No reader sees a later write.
 
 private:

@@ -1,8 +1,8 @@
 // Which segments are merged and when, and where a region would split.
 #include <boost/test/unit_test.hpp>
 
-#include "persistence/compaction/policy.hpp"
 #include "actors/region/middle_key.hpp"
+#include "persistence/compaction/policy.hpp"
 #include "tests/region/shorthand.hpp"
 
 namespace troupe {
@@ -118,8 +118,10 @@ BOOST_AUTO_TEST_CASE(the_middle_key_halves_a_region_and_then_its_daughter) {
     const std::string middle = middle_key(*node.store_holding("1000").view()).value();
     BOOST_TEST(std::abs(std::stoi(middle) - 1500) <= 10);
     node.divide({middle});
-    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1000").view()).value()) - 1250) <= 15);
-    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1999").view()).value()) - 1750) <= 15);
+    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1000").view()).value()) - 1250) <=
+               15);
+    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1999").view()).value()) - 1750) <=
+               15);
 }
 
 BOOST_AUTO_TEST_CASE(one_wide_row_has_no_middle_key_and_is_split_from_its_neighbour) {
