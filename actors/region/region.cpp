@@ -21,8 +21,9 @@ region::~region() {
 
 bool region::may_use_any_copy(const batch_request& request) {
     return request.reach == reach::local_copy &&
-           std::ranges::all_of(request.operations,
-                               [](const operation& each) { return std::holds_alternative<get>(each); });
+           std::ranges::all_of(request.operations, [](const operation& each) {
+               return std::holds_alternative<get>(each);
+           });
 }
 
 bool region::can_serve(bool any_copy) {
@@ -139,11 +140,13 @@ void region::warm_cache() {
         return;
     }
     std::vector<segment_slice> slices;
-    for (const family_view& family : store_->view()->families) {
-        const family_settings& settings = family.family->settings;
-        if (settings.cache_blocks) {
-            slices.insert(settings.in_memory ? slices.begin() : slices.end(),
-                          family.segments.rbegin(), family.segments.rend());
+    for (const bool cached : {true, false}) {
+        for (const family_view& family : store_->view()->families) {
+            const family_settings& settings = family.family->settings;
+            if (settings.cache_blocks == cached) {
+                slices.insert(cached && settings.in_memory ? slices.begin() : slices.end(),
+                              family.segments.rbegin(), family.segments.rend());
+            }
         }
     }
     const auto warm = [slices = std::move(slices), stop = stop_warming_.get_token()] {
@@ -294,7 +297,8 @@ void region::advance() {
         }
     }
     // Nothing announces that a lease has been renewed, or has run out.
-    if ((holds_.empty() ? !requests_.empty() : !calls_.empty()) && !std::exchange(is_polling_, true)) [[unlikely]] {
+    if ((holds_.empty() ? !requests_.empty() : !calls_.empty()) &&
+        !std::exchange(is_polling_, true)) [[unlikely]] {
         environment_.after(2ms, [this] { is_polling_ = false; });
     }
     publish_state();

@@ -27,6 +27,11 @@ std::int64_t mebibytes(std::uint64_t bytes) {
     return count(bytes >> 20);
 }
 
+/// HBase gives a host's name here, never its address.
+std::string address_of(const hbase::server_name& server) {
+    return server.host == "127.0.0.1" ? fmt::format("localhost:{}", server.port) : server.address();
+}
+
 std::string lines_of(const std::vector<std::string>& names) {
     std::string text;
     for (const std::string& name : names) {
@@ -100,7 +105,7 @@ element element_of(const node_load& node) {
                                  {"totalCompactingKVs", 12, count(0)},
                                  {"currentCompactedKVs", 13, count(0)}});
     }
-    return {{"name", 1, node.server.address()},
+    return {{"name", 1, address_of(node.server)},
             {"startCode", 2, raw(node.server.started)},
             {"requests", 3, count(node.requests)},
             {"heapSizeMB", 4, mebibytes(node.status.memory_used)},
@@ -112,7 +117,7 @@ std::string text_of(const node_load& node) {
     std::string text = fmt::format(
         "    {} {}\n        requests={}, regions={}\n        heapSizeMB={}\n"
         "        maxHeapSizeMB={}\n\n",
-        node.server.address(), raw(node.server.started), node.requests, node.regions.size(),
+        address_of(node.server), raw(node.server.started), node.requests, node.regions.size(),
         mebibytes(node.status.memory_used), mebibytes(node.status.memory_budget));
     for (const auto& [region, figures] : node.regions) {
         text += fmt::format(
@@ -219,6 +224,10 @@ std::string describe_namespace(const std::string& name, const attribute_map& pro
     if (form == format::text) {
         return fmt::format("{{NAME => '{}'{}}}", name, arrows_of(properties));
     }
+    if (properties.empty()) {
+        return form == format::json ? R"({"properties":null})"
+                                    : write_document({}, "NamespaceProperties", form);
+    }
     member all{"properties", 1, attributes{properties}};
     if (form == format::json) {
         all.value = element{all};
@@ -270,7 +279,7 @@ std::string describe_regions(const hbase::directory& names, const hbase::named_t
     for (const hbase::named_region& region : table.regions) {
         const key_range& range = region.descriptor->range;
         const std::int64_t id = raw(region.descriptor->created);
-        const std::string location = names.server_of(region).address();
+        const std::string location = address_of(names.server_of(region));
         regions.items.push_back({{"name", 1, region.name},
                                  {"startKey", 2, binary{range.start}},
                                  {"endKey", 3, binary{range.end}},

@@ -1,8 +1,8 @@
 // Which segments are merged and when, and where a region would split.
 #include <boost/test/unit_test.hpp>
 
-#include "persistence/compaction/policy.hpp"
 #include "actors/region/middle_key.hpp"
+#include "persistence/compaction/policy.hpp"
 #include "tests/region/shorthand.hpp"
 
 namespace troupe {
@@ -36,6 +36,29 @@ void go_quiet(fake_node& node) {
 }
 
 } // namespace
+
+BOOST_AUTO_TEST_CASE(a_family_without_block_cache_takes_only_room_to_spare) {
+    for (const bool has_room : {true, false}) {
+        fake_node node(make_schema({{"f", {{"BLOCKCACHE", "false"}}}, {"g"}}),
+                       {.cache = has_room ? 200'000U : 60'000U});
+        for (const char* column : {"g:q", "f:q"}) {
+            node.execute(make_put("1000", {{column, std::string(40'000, 'v')}}));
+            node.flush();
+        }
+        const auto is_cached = [&node](std::size_t family) {
+            const auto view = node.store_holding("1000").view();
+            return view->families[family].segments.front().source->shelf().find(0) != nullptr;
+        };
+        for (int starts = 0; starts < 2; ++starts) {
+            BOOST_TEST(is_cached(0) == has_room);
+            BOOST_TEST(node.execute(get{"1000"}).cells.span().count() == 2U);
+            BOOST_TEST(is_cached(0) == has_room);
+            BOOST_TEST(is_cached(1));
+            node.restart();
+            node.settle();
+        }
+    }
+}
 
 BOOST_AUTO_TEST_CASE(a_busy_region_gathers_more_segments_than_a_quiet_one) {
     fake_node node(one_family());
@@ -95,8 +118,10 @@ BOOST_AUTO_TEST_CASE(the_middle_key_halves_a_region_and_then_its_daughter) {
     const std::string middle = middle_key(*node.store_holding("1000").view()).value();
     BOOST_TEST(std::abs(std::stoi(middle) - 1500) <= 10);
     node.divide({middle});
-    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1000").view()).value()) - 1250) <= 15);
-    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1999").view()).value()) - 1750) <= 15);
+    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1000").view()).value()) - 1250) <=
+               15);
+    BOOST_TEST(std::abs(std::stoi(middle_key(*node.store_holding("1999").view()).value()) - 1750) <=
+               15);
 }
 
 BOOST_AUTO_TEST_CASE(one_wide_row_has_no_middle_key_and_is_split_from_its_neighbour) {
