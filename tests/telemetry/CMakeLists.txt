@@ -1,0 +1,1 @@
+troupe_test(troupe_telemetry troupe_test_support)
