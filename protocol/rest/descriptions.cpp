@@ -29,8 +29,7 @@ std::int64_t mebibytes(std::uint64_t bytes) {
 
 /// HBase gives a host's name here, never its address.
 std::string address_of(const hbase::server_name& server) {
-    return fmt::format("{}:{}", server.host == "127.0.0.1" ? "localhost" : server.host,
-                       server.port);
+    return server.host == "127.0.0.1" ? fmt::format("localhost:{}", server.port) : server.address();
 }
 
 std::string lines_of(const std::vector<std::string>& names) {
