@@ -3,6 +3,7 @@
 #include <chrono>
 #include <iostream>
 #include <thread>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -24,20 +25,13 @@ int await_drained(client& cluster, node_id node, const std::string& address) {
             std::cout << address << " is no longer draining.\n";
             return something_amiss;
         }
-        const holdings held = holdings_of(*contents, node);
-        if (held.copies == 0) {
+        const std::size_t copies = copies_on(*contents, node);
+        if (copies == 0) {
             std::cout << address << " is drained. It can be stopped and removed.\n";
             return 0;
         }
-        if (held.movable == 0) {
-            std::cout << fmt::format(
-                "{} keeps {} until another node joins, or their tables ask for "
-                "fewer COPIES.\n",
-                address, counted(held.copies, "copy", "copies"));
-            return something_amiss;
-        }
-        if (std::exchange(reported, held.copies) != held.copies) {
-            std::cout << counted(held.copies, "copy", "copies") << " left\n" << std::flush;
+        if (std::exchange(reported, copies) != copies) {
+            std::cout << counted(copies, "copy", "copies") << " left\n" << std::flush;
         }
     }
 }

@@ -1,6 +1,5 @@
 #include "cli/operate/nodes.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include <fmt/core.h>
@@ -40,22 +39,11 @@ node_id find_node(const catalog& contents, std::string_view name) {
     return matches.front();
 }
 
-holdings holdings_of(const catalog& contents, node_id node) {
-    const auto is_active = [&](node_id id) {
-        const auto found = contents.nodes.find(id);
-        return found != contents.nodes.end() && found->second.state == node_state::active;
-    };
-    const auto active = std::ranges::count_if(
-        contents.nodes, [&](const auto& each) { return is_active(each.first); });
-    holdings held;
+std::size_t copies_on(const catalog& contents, node_id node) {
+    std::size_t copies = 0;
     const auto add = [&](const table_entry& table) {
-        const auto wanted = static_cast<std::ptrdiff_t>(table.schema->settings.copies);
         for (const region_descriptor& region : table.regions) {
-            if (region.replica_on(node) != nullptr) {
-                ++held.copies;
-                held.movable +=
-                    active >= wanted || (active > 0 && region.primary() == node) ? 1 : 0;
-            }
+            copies += region.replica_on(node) != nullptr ? 1 : 0;
         }
     };
     for (const auto& [name, table] : contents.tables) {
@@ -64,7 +52,7 @@ holdings holdings_of(const catalog& contents, node_id node) {
     for (const auto& [name, snapshot] : contents.snapshots) {
         add(*snapshot.table);
     }
-    return held;
+    return copies;
 }
 
 std::string counted(std::size_t number, std::string_view one, std::string_view several) {

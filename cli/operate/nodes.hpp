@@ -19,12 +19,7 @@ std::string address_of(const node_entry& node);
 node_id find_node(const catalog& contents, std::string_view name);
 
 /// Among the regions of all tables and snapshots.
-struct holdings {
-    std::size_t copies = 0;
-    std::size_t movable = 0; ///< Copies, or roles as primary, that an active node could take.
-};
-
-holdings holdings_of(const catalog& contents, node_id node);
+std::size_t copies_on(const catalog& contents, node_id node);
 
 /// Such as `1 node` and `3 nodes`.
 std::string counted(std::size_t number, std::string_view one, std::string_view several);

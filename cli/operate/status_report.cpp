@@ -79,7 +79,7 @@ struct region_counts {
 
 region_counts count_regions(const catalog& contents, const copy_map& copies) {
     const std::size_t nodes = std::ranges::count_if(
-        contents.nodes, [](const auto& each) { return each.second.state != node_state::lost; });
+        contents.nodes, [](const auto& each) { return each.second.state == node_state::active; });
     region_counts counts;
     for (const auto& [name, table] : contents.tables) {
         const std::size_t wanted = std::min<std::size_t>(table->schema->settings.copies, nodes);

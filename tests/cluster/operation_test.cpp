@@ -102,11 +102,11 @@ BOOST_FIXTURE_TEST_CASE(a_fourth_node_takes_its_share_and_another_is_drained_and
     BOOST_CHECK_THROW(first.start(), std::runtime_error);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_drain_with_nowhere_to_go_says_so_and_can_be_cancelled, loaded_cluster) {
+BOOST_FIXTURE_TEST_CASE(a_drain_leaves_two_copies_at_least_and_can_be_cancelled, loaded_cluster) {
     const server& node = nodes.node(1);
     BOOST_TEST(says(operate(node, {"drain", "127.0.0.1"}), 1, "several nodes"));
-    BOOST_TEST(says(operate(node, {"drain", node.address()}), 2, "keeps 12 copies"));
-    BOOST_TEST(primaries_on(nodes, node) == 0);
+    BOOST_TEST(says(operate(node, {"drain", node.address()}), 0, "is drained"));
+    BOOST_TEST(says(operate(node, {"drain", nodes.node(2).address()}), 1, "add one first"));
     BOOST_TEST(says(operate(node, {"drain", "--cancel", node.address()}), 0, "takes copies again"));
     BOOST_TEST(eventually([&] { return primaries_on(nodes, node) > 0; }));
 }
