@@ -138,6 +138,10 @@ batch_path::obstacle batch_path::try_write(batch& owner, std::size_t index,
             owner.results[index] = outcome{true, cell_list(cell_span(*answer))};
             return std::nullopt;
         }
+        if (store_.nonces.is_settled(asked.nonce)) {
+            throw error(error_code::invalid_argument,
+                        "the write came after its client had settled its nonce, and is dropped");
+        }
     }
     if (store_.resources.log_is_full) {
         throw error(error_code::disk_full, "the disk is full; writes resume when space is freed");

@@ -30,6 +30,7 @@ void nonce_table::clear() {
     }
     answers_.clear();
     by_age_.clear();
+    drop_marks_before(latest_stamp);
 }
 
 void nonce_table::remove(const std::vector<std::pair<nonce, std::string_view>>& names_and_rows) {
@@ -47,9 +48,8 @@ const std::string* nonce_table::find(const nonce& name, std::string_view row) co
 }
 
 void nonce_table::add(const nonce& name, std::string_view row, std::string_view cells, stamp now) {
-    if (name.settled_below != 0) {
-        std::uint64_t& mark = settled_below_[name.group];
-        mark = std::max(mark, name.settled_below);
+    if (name.settled_below > 1) {
+        settle(name.group, {name.settled_below, now});
     }
     insert({{name.group, name.value, hash_row(row)}, now}, cells);
 
@@ -62,7 +62,6 @@ void nonce_table::add(const nonce& name, std::string_view row, std::string_view 
             }
             return settled;
         });
-        settled_below_.clear();
         next_sweep_ = (by_age_.size() * 2) + always_kept;
     }
     expire(now);
@@ -74,15 +73,28 @@ void nonce_table::expire(stamp now) {
         forget(by_age_.front().name);
         by_age_.pop_front();
     }
+    if (meter_ > limit_ && marks_.size() > always_kept) {
+        drop_marks_before(latest_stamp);
+    } else if (raw(now) - raw(marks_swept_) > lifetime.count() / 10) {
+        marks_swept_ = now;
+        drop_marks_before(stamp{raw(now) - lifetime.count()});
+    }
 }
 
+/// A mark is written as an answer to the nonce zero, in the place of whose row it stands.
 std::string nonce_table::encode() const {
     std::string encoded;
+    const auto append = [&encoded](const key& name, stamp written, std::string_view cells) {
+        std::apply([&](auto... part) { (append_varint(encoded, part), ...); }, name);
+        append_varint(encoded, static_cast<std::uint64_t>(raw(written)));
+        append_sized(encoded, cells);
+    };
+    for (const auto& [group, each] : marks_) {
+        append({group, 0, each.settled_below}, each.written, {});
+    }
     for (const auto& [name, written] : by_age_) {
         if (!is_settled(name)) {
-            std::apply([&](auto... part) { (append_varint(encoded, part), ...); }, name);
-            append_varint(encoded, static_cast<std::uint64_t>(raw(written)));
-            append_sized(encoded, answers_.at(name));
+            append(name, written, answers_.at(name));
         }
     }
     return encoded;
@@ -91,8 +103,28 @@ std::string nonce_table::encode() const {
 void nonce_table::restore(std::string_view encoded) {
     for (checked_reader in(encoded); !in.rest().empty();) {
         const entry read{{in.varint(), in.varint(), in.varint()}, static_cast<stamp>(in.varint())};
-        insert(read, in.sized());
+        const std::string_view cells = in.sized();
+        if (const auto [group, value, row] = read.name; value == 0) {
+            settle(group, {row, read.written});
+        } else {
+            insert(read, cells);
+        }
     }
+}
+
+void nonce_table::settle(std::uint64_t group, mark given) {
+    const auto [held, is_new] = marks_.try_emplace(group);
+    held->second = {std::max(held->second.settled_below, given.settled_below),
+                    std::max(held->second.written, given.written)};
+    if (is_new) {
+        meter_ += cost_of({});
+    }
+}
+
+void nonce_table::drop_marks_before(stamp oldest) {
+    meter_ -= cost_of({}) * std::erase_if(marks_, [oldest](const auto& each) {
+                  return each.second.written < oldest;
+              });
 }
 
 void nonce_table::insert(const entry& added, std::string_view cells) {
@@ -103,8 +135,8 @@ void nonce_table::insert(const entry& added, std::string_view cells) {
 }
 
 bool nonce_table::is_settled(const key& name) const {
-    const auto mark = settled_below_.find(std::get<0>(name));
-    return mark != settled_below_.end() && std::get<1>(name) < mark->second;
+    const auto found = marks_.find(std::get<0>(name));
+    return found != marks_.end() && std::get<1>(name) < found->second.settled_below;
 }
 
 void nonce_table::forget(const key& name) {

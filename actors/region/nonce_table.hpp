@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -17,7 +18,7 @@
 namespace troupe {
 
 /// An answer goes when its client has settled it, after ten minutes, or, oldest first, when the
-/// node's tables together pass `limit`.
+/// node's tables together pass `limit`. What each client has settled is kept for as long.
 class nonce_table {
 public:
     nonce_table(memory_meter& meter, std::size_t limit) : meter_(meter), limit_(limit) {}
@@ -27,6 +28,12 @@ public:
 
     /// The packed cells that the write returned. Null if it is not known.
     const std::string* find(const nonce& name, std::string_view row) const;
+
+    /// Whether its client has said that it would not send it again. One that arrives all the same
+    /// was held up on its way, as by a frozen node.
+    bool is_settled(const nonce& name) const {
+        return is_settled(key(name.group, name.value, 0));
+    }
 
     void add(const nonce& name, std::string_view row, std::string_view cells, stamp now);
     void expire(stamp now);
@@ -47,6 +54,13 @@ private:
         stamp written;
     };
 
+    struct mark {
+        std::uint64_t settled_below = 0;
+        stamp written{};
+    };
+
+    void settle(std::uint64_t group, mark given);
+    void drop_marks_before(stamp oldest);
     void insert(const entry& added, std::string_view cells);
     bool is_settled(const key& name) const;
     void forget(const key& name);
@@ -55,7 +69,8 @@ private:
     std::size_t limit_;
     absl::flat_hash_map<key, std::string> answers_;
     std::deque<entry> by_age_;
-    absl::flat_hash_map<std::uint64_t, std::uint64_t> settled_below_; ///< By group.
+    std::map<std::uint64_t, mark> marks_; ///< By group.
+    stamp marks_swept_{};
     std::size_t next_sweep_ = 0;
 };
 

@@ -133,13 +133,13 @@ void named_region::require_writable() const {
     }
 }
 
-directory::directory(catalog_ptr contents, server_name server, const directory* previous)
+directory::directory(catalog_ptr contents, const server_name& server, const directory* previous)
     : catalog_(std::move(contents)), self_(server.node) {
     for (const auto& [node, entry] : catalog_->nodes) {
         const auto port = static_cast<std::uint16_t>(hbase_rpc_port + entry.port_offset);
         servers_.emplace(node, server_name{entry.host, port, entry.started, node});
     }
-    servers_.try_emplace(self_, std::move(server));
+    servers_.try_emplace(self_, server);
 
     static const std::array system_tables{
         system_table("meta", meta_region, {"info", "rep_barrier", "table"}),

@@ -88,7 +88,7 @@ public:
     using table_map = std::map<std::string_view, std::shared_ptr<const named_table>>;
 
     /// Takes from `previous`, if there is one, the names of the regions that it has too.
-    directory(catalog_ptr contents, server_name server, const directory* previous = nullptr);
+    directory(catalog_ptr contents, const server_name& server, const directory* previous = nullptr);
 
     const troupe::catalog& catalog() const {
         return *catalog_;

@@ -203,6 +203,20 @@ BOOST_AUTO_TEST_CASE(nonces_go_when_they_are_settled_old_or_too_many) {
     BOOST_TEST(resources.nonce_bytes == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(a_write_that_comes_after_its_nonce_was_settled_is_dropped) {
+    fake_node node(one_family());
+    for (std::uint64_t value = 1; value <= 1'000; ++value) {
+        increment(node, {7, value, value});
+    }
+    write late = put("late");
+    late.nonce = {7, 5, 5};
+    BOOST_TEST(refuses(node, late, error_code::invalid_argument, "settled"));
+    node.flush();
+    node.restart();
+    BOOST_TEST(refuses(node, late, error_code::invalid_argument, "settled"));
+    BOOST_TEST(increment(node, {7, 1'000, 1'000}) == 1'000);
+}
+
 BOOST_AUTO_TEST_CASE(a_read_only_table_refuses_writes_and_serves_reads) {
     fake_node node(one_family());
     node.execute(put("kept"));
