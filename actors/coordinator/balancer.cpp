@@ -96,7 +96,7 @@ private:
     bool is_worth_it(node_id giver, node_id taker, region_id region) const {
         const double heavy = weights_.at(giver);
         const double light = weights_.at(taker);
-        return is_uneven(heavy, light) && 1.5 * weight_of(region) <= heavy - light;
+        return light < mean_ && is_uneven(heavy, light) && 1.5 * weight_of(region) <= heavy - light;
     }
 
     bool may_move(const region_place& place, node_id giver) const {

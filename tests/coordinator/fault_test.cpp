@@ -1,14 +1,14 @@
 #include <boost/test/unit_test.hpp>
 
 #include "protocol/model/schema_codec.hpp"
-#include "tests/coordinator/fake_node.hpp"
+#include "tests/coordinator/fake_cluster.hpp"
 
 using namespace troupe;
 
 namespace {
 
 /// A node with an enabled table, a disabled one and a snapshot, and the rows written meanwhile.
-struct trial : fake_node {
+struct trial : fake_cluster {
     trial() {
         create("on", {"h", "q"});
         create("off", {"h"});
@@ -50,7 +50,7 @@ struct trial : fake_node {
                 written.insert(row);
             }
         }
-        return host.step(fail);
+        return host.time.step(fail);
     }
 
     bool has_every_write() const {
@@ -60,7 +60,7 @@ struct trial : fake_node {
     /// The catalog and its data, but for the rows written meanwhile.
     std::string state() const {
         catalog contents = *host.published;
-        contents.cluster_id.clear();
+        contents.version = contents.coordinator_writes = 0;
         std::string text = encode(contents);
         const auto add_rows = [&](const table_entry& table) {
             for (const std::string& row : rows(table)) {
@@ -133,9 +133,9 @@ BOOST_AUTO_TEST_CASE(a_failure_at_any_step_is_undone_or_comes_after_the_commit) 
             for (int taken = 0; node.step(taken == failing); ++taken) {
             }
             const result<admin_reply>& outcome = reply->value();
-            const bool undone = !outcome.ok() && outcome.error().code() == error_code::disk_full;
-            BOOST_TEST((!undone || node.is_tidy()));
-            BOOST_TEST((!outcome.ok() || node.warnings.size() == 1));
+            const bool undone = !outcome.ok();
+            BOOST_TEST(
+                ((!undone || outcome.error().code() == error_code::disk_full) && node.is_tidy()));
             node.restart();
             BOOST_TEST((node.state() == (undone ? clean.before : clean.after)));
             BOOST_TEST((node.has_every_write() && node.is_tidy()));
@@ -188,12 +188,12 @@ BOOST_AUTO_TEST_CASE(random_requests_at_once_are_all_answered_and_lose_no_write)
     for (unsigned seed = 1; seed <= 30; ++seed) {
         BOOST_TEST_INFO_SCOPE("seed " << seed);
         trial node;
-        std::mt19937& random = node.host.random;
+        std::mt19937& random = node.host.time.random;
         random.seed(seed);
         std::vector<pending_reply> replies;
         for (int round = 0; round < 40; ++round) {
             const std::size_t regions = node.entry("on").regions.size();
-            node.core->report_size(node.region("on", random() % regions), 1 << 30);
+            node.report({node.region("on", random() % regions), 1 << 30});
             replies.push_back(node.send(admin::enable_table{named("on")}));
             replies.push_back(node.send(admin::compact{{named("on")}}));
             if (regions > 1) {
@@ -203,9 +203,9 @@ BOOST_AUTO_TEST_CASE(random_requests_at_once_are_all_answered_and_lose_no_write)
                 node.step();
             }
         }
-        node.settle();
+        node.pass(std::chrono::seconds(5));
         BOOST_TEST(std::ranges::all_of(replies, [](const auto& one) { return one->has_value(); }));
-        BOOST_TEST((node.has_every_write() && node.is_tidy() && node.warnings.empty()));
+        BOOST_TEST((node.has_every_write() && node.is_tidy() && node.host.warnings.empty()));
         const std::string state = node.state();
         node.restart();
         BOOST_TEST((node.state() == state));
@@ -226,8 +226,7 @@ BOOST_AUTO_TEST_CASE(any_flipped_bit_in_the_catalog_gives_an_error_that_names_th
 
 BOOST_AUTO_TEST_CASE(a_write_that_expects_another_version_is_refused) {
     trial node;
-    const stored_catalog stored = node.store->load();
-    BOOST_CHECK_THROW(node.store->compare_and_set(stored.catalog->version - 1, stored), error);
+    BOOST_CHECK_THROW(node.file->compare_and_set(nullptr, node.file->load()), error);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

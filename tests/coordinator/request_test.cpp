@@ -1,8 +1,9 @@
 #include <boost/test/unit_test.hpp>
 
-#include "tests/coordinator/fake_node.hpp"
+#include "tests/coordinator/fake_cluster.hpp"
 
 using namespace troupe;
+using namespace std::chrono_literals;
 using enum error_code;
 
 namespace {
@@ -16,7 +17,7 @@ attribute_map policy(const std::string& name, attribute_map more = {}) {
 
 } // namespace
 
-BOOST_FIXTURE_TEST_SUITE(tables, fake_node)
+BOOST_FIXTURE_TEST_SUITE(tables, fake_cluster)
 
 BOOST_AUTO_TEST_CASE(a_table_is_created_with_sorted_regions_and_outlasts_a_restart) {
     create("t", {"m", "c"});
@@ -92,12 +93,12 @@ BOOST_AUTO_TEST_CASE(a_region_is_unassigned_assigned_and_moved_in_rising_epochs)
     const region_id only = region("t", 0);
     run(admin::unassign_region{only});
     restart();
-    BOOST_TEST(host.opened.empty());
+    BOOST_TEST(!put("t", "a"));
     BOOST_TEST(refuses(admin::move_region{only}, constraint_violated));
     run(admin::assign_region{only});
     BOOST_TEST(refuses(admin::assign_region{only}, constraint_violated));
     run(admin::move_region{only});
-    BOOST_TEST(raw(host.opened.at(only).descriptor.epoch) == 3);
+    BOOST_TEST(raw(entry("t").regions[0].epoch) == 3);
 }
 
 BOOST_AUTO_TEST_CASE(namespaces_keep_their_rules_and_quotas) {
@@ -119,32 +120,26 @@ BOOST_AUTO_TEST_CASE(namespaces_keep_their_rules_and_quotas) {
     BOOST_TEST(host.published->tables.size() == 2);
 }
 
-BOOST_AUTO_TEST_CASE(a_table_of_5000_regions_takes_parallel_calls_and_one_write_a_change) {
-    std::vector<std::string> keys;
-    for (int key = 1; key < 5000; ++key) {
-        keys.push_back(std::to_string(key));
-    }
-    create("t", keys);
-    BOOST_TEST(host.opened.size() == 5000);
-    BOOST_TEST(host.most_waiting == 5000);
+BOOST_AUTO_TEST_CASE(a_table_of_5000_regions_takes_one_write_a_change) {
+    create("t", keys_for(5000));
     run(admin::disable_table{named("t")});
     run(admin::drop_table{named("t")});
-    BOOST_TEST(std::ranges::count(host.history, "write") == 3);
+    BOOST_TEST(std::ranges::count(host.time.history, "write") == 3);
     BOOST_TEST(is_tidy());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
 
-BOOST_FIXTURE_TEST_SUITE(splits_and_merges, fake_node)
+BOOST_FIXTURE_TEST_SUITE(splits_and_merges, fake_cluster)
 
 BOOST_AUTO_TEST_CASE(a_split_takes_its_steps_in_the_safe_order) {
     create("t");
     fill("t", "abcd");
-    host.history.clear();
+    host.time.history.clear();
     run(admin::split{{named("t")}});
-    const std::vector<std::string> expected{"flush", "middle_key", "seal",    "derive", "write",
-                                            "open",  "open",       "publish", "close",  "discard"};
-    BOOST_TEST(host.history == expected, boost::test_tools::per_element());
+    std::erase(host.time.history, "publish");
+    const std::vector<std::string> expected{"flush", "ask", "flush", "hold", "derive", "write"};
+    BOOST_TEST(host.time.history == expected, boost::test_tools::per_element());
     BOOST_TEST(splits("t") == "c");
     BOOST_TEST(letters("t") == "abcd");
 }
@@ -166,16 +161,17 @@ BOOST_AUTO_TEST_CASE(a_region_splits_by_itself_past_its_limit_once_the_switch_al
     create("small", {}, {{"MAX_FILESIZE", "2MB"}});
     fill("t", "abcd");
     fill("small", "abcd");
-    core->report_size(region("t", 0), max_region_size);
-    core->report_size(region("small", 0), 3 << 20);
+    report({region("t", 0), max_region_size});
+    report({region("small", 0), 3 << 20});
     settle();
     BOOST_TEST(splits("t") == "");
     BOOST_TEST(splits("small") == "c");
 
     BOOST_TEST(std::get<bool>(run(admin::set_switch{cluster_switch::split, false})));
-    core->report_size(region("t", 0), max_region_size + 1);
+    report({region("t", 0), max_region_size + 1});
     BOOST_TEST(refuses(admin::split{{named("t")}}, invalid_split));
     BOOST_TEST(!std::get<bool>(run(admin::set_switch{cluster_switch::split, true})));
+    pass(100ms);
     BOOST_TEST(splits("t") == "c");
     BOOST_TEST(is_tidy());
 }
@@ -215,7 +211,7 @@ BOOST_AUTO_TEST_CASE(adjacent_regions_merge_in_any_order_and_others_are_refused)
 
 BOOST_AUTO_TEST_SUITE_END()
 
-BOOST_FIXTURE_TEST_SUITE(snapshots, fake_node)
+BOOST_FIXTURE_TEST_SUITE(snapshots, fake_cluster)
 
 BOOST_AUTO_TEST_CASE(a_snapshot_is_cloned_and_restored_as_it_was) {
     create("t", {"m"});
@@ -255,55 +251,49 @@ BOOST_AUTO_TEST_CASE(an_expired_snapshot_is_refused_and_then_dropped_if_the_swit
     create("t");
     run(admin::take_snapshot{"s", named("t"), std::chrono::seconds(2)});
     run(admin::take_snapshot{"kept", named("t")});
-    now = stamp{raw(now) + 2000};
+    host.now = stamp{raw(host.now) + 2000};
     run(admin::clone_snapshot{"s", named("in_time")});
-    now = successor(now);
+    host.now = successor(host.now);
     BOOST_TEST(refuses(admin::clone_snapshot{"s", named("late")}, snapshot_expired));
 
     run(admin::set_switch{cluster_switch::snapshot_cleanup, false});
     restart();
     BOOST_TEST(host.published->snapshots.size() == 2);
     run(admin::set_switch{cluster_switch::snapshot_cleanup, true});
-    core->drop_expired_snapshots();
-    settle();
+    pass(30min);
     BOOST_TEST(host.published->snapshots.size() == 1);
     BOOST_TEST(is_tidy());
 }
 
 BOOST_AUTO_TEST_SUITE_END()
 
-BOOST_FIXTURE_TEST_SUITE(concurrency, fake_node)
+BOOST_FIXTURE_TEST_SUITE(concurrency, fake_cluster)
 
 BOOST_AUTO_TEST_CASE(a_long_compaction_holds_nothing_up_and_follows_a_split) {
     create("t", {"x"});
-    host.stall("compact");
+    host.time.stall("compact");
     const pending_reply compaction = send(admin::compact{{named("t"), region("t", 0)}, true});
     run(admin::split{{named("t")}, "m"});
     BOOST_TEST(!compaction->has_value());
-    host.resume();
-    settle();
-    BOOST_TEST(compaction->value().ok());
+    host.time.resume();
+    await(compaction);
     std::ranges::sort(host.compacted);
     BOOST_TEST_REQUIRE(host.compacted.size() == 2);
-    BOOST_TEST(raw(host.compacted[1].first) == raw(region("t", 1)));
+    BOOST_TEST(raw(host.compacted[1].second) == raw(region("t", 1)));
 }
 
-BOOST_AUTO_TEST_CASE(a_table_in_transition_holds_its_own_lookups_and_requests_only) {
+BOOST_AUTO_TEST_CASE(a_table_in_transition_holds_up_its_own_requests_only) {
     create("t");
-    host.stall("open");
+    host.time.stall("derive");
     const pending_reply split = send(admin::split{{named("t")}, "m"});
     const pending_reply disable = send(admin::disable_table{named("t")});
-    settle();
-    const pending_reply lookup = send(admin::locate_table{named("t")});
     run(admin::create_namespace{"meanwhile"});
-    BOOST_TEST(splits("t") == "");
-    BOOST_TEST((!lookup->has_value() && !disable->has_value()));
+    BOOST_TEST((splits("t").empty() && !disable->has_value()));
+    BOOST_TEST(make_catalog_file(*files)->load()->changes.empty());
 
-    host.resume();
+    host.time.resume();
     settle();
-    const auto located = std::get<table_entry_ptr>(lookup->value().value());
-    BOOST_TEST((located->enabled && located->regions.size() == 2));
-    BOOST_TEST((split->value().ok() && disable->value().ok()));
+    BOOST_TEST((split->value().ok() && disable->value().ok() && splits("t") == "m"));
 }
 
 BOOST_AUTO_TEST_CASE(changes_that_wait_together_share_a_write) {
@@ -312,7 +302,7 @@ BOOST_AUTO_TEST_CASE(changes_that_wait_together_share_a_write) {
     }
     settle();
     BOOST_TEST(host.published->tables.size() == 100);
-    BOOST_TEST(std::ranges::count(host.history, "write") == 2);
+    BOOST_TEST(std::ranges::count(host.time.history, "write") == 2);
 }
 
 BOOST_AUTO_TEST_CASE(a_stop_waits_for_the_change_under_way_and_refuses_the_rest) {

@@ -3,7 +3,7 @@
 #include "protocol/model/schema_attributes.hpp"
 #include "protocol/model/schema_codec.hpp"
 #include "protocol/model/schema_split_policy.hpp"
-#include "tests/coordinator/fake_node.hpp"
+#include "tests/coordinator/fake_cluster.hpp"
 
 using namespace troupe;
 
@@ -83,6 +83,8 @@ BOOST_AUTO_TEST_CASE(bad_and_unsafe_attributes_are_refused_by_name) {
     }
     BOOST_TEST(blames("MAX_FILESIZE", {{"MAX_FILESIZE", "1024"}}, {}));
     BOOST_TEST(blames("REGION_REPLICATION", {{"REGION_REPLICATION", "0"}}, {}));
+    BOOST_TEST(blames("COPIES", {{"COPIES", "0"}}, {}));
+    BOOST_TEST(blames("COPIES", {{"COPIES", "65"}}, {}));
     BOOST_TEST(blames("my.Policy", {{"SPLIT_POLICY", "my.Policy"}}, {}));
     BOOST_TEST(blames("my.Observer", {{"coprocessor$1", "a.jar|my.Observer|1|"}}, {}));
     BOOST_TEST(blames("my.Observer", {{"hbase.coprocessor.region.classes", "my.Observer"}}, {}));
@@ -91,6 +93,14 @@ BOOST_AUTO_TEST_CASE(bad_and_unsafe_attributes_are_refused_by_name) {
         {{"coprocessor$1", "|org.apache.hadoop.hbase.coprocessor.AggregateImplementation|1|"},
          {"MEMSTORE_FLUSHSIZE", "0"},
          {"hbase.table.sanity.checks", "false"}}));
+}
+
+BOOST_AUTO_TEST_CASE(copies_are_three_or_as_many_as_the_read_replicas_unless_given) {
+    BOOST_TEST(resolved({}).settings.copies == 3);
+    BOOST_TEST(resolved({{"REGION_REPLICATION", "2"}}).settings.copies == 3);
+    BOOST_TEST(resolved({{"REGION_REPLICATION", "5"}}).settings.copies == 5);
+    const table_settings both = resolved({{"REGION_REPLICATION", "5"}, {"COPIES", "1"}}).settings;
+    BOOST_TEST((both.copies == 1 && both.read_replicas == 5));
 }
 
 BOOST_AUTO_TEST_CASE(growing_policies_split_small_tables_sooner) {
@@ -105,7 +115,7 @@ BOOST_AUTO_TEST_CASE(growing_policies_split_small_tables_sooner) {
     BOOST_TEST(limit("IncreasingToUpperBoundRegionSplitPolicy", 4) == 100);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_mutated_catalog_decodes_to_a_sound_one_or_is_refused, fake_node) {
+BOOST_FIXTURE_TEST_CASE(a_mutated_catalog_decodes_to_a_sound_one_or_is_refused, fake_cluster) {
     create("t", {"c", "m"}, {{"MAX_FILESIZE", "1GB"}, {"READONLY", "true"}});
     run(admin::add_family{named("t"), {"g", {{"TTL", "60"}}, {{"tuning", "1"}}}});
     run(admin::take_snapshot{"s", named("t")});
