@@ -93,7 +93,7 @@ private:
         memory_transport& bytes = protocol_.bytes();
         bytes.read_from(input);
         header_ = {};
-        library::TMessageType type{};
+        library::TMessageType type = library::T_CALL;
         try {
             protocol_.readMessageBegin(header_.method, type, header_.number);
         } catch (const library::TProtocolException&) {

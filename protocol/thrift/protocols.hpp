@@ -37,6 +37,7 @@ public:
         return {unread.data() - size, size};
     }
 
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the library is extended so.
     std::uint32_t readAll(std::uint8_t* to, std::uint32_t size) {
         if (size <= unread.size()) [[likely]] {
             std::memcpy(to, unread.data(), size);
@@ -49,6 +50,7 @@ public:
 
     /// Sizes are checked by those who read.
     void checkReadBytesAvailable(long /*size*/) {}
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
     /// Appends to `to`, which holds spare bytes until `finish_writing`.
     void write_to(std::string& to) {
@@ -58,15 +60,20 @@ public:
     }
 
     [[gnu::always_inline]] void write(const void* bytes, std::size_t size) {
-        make_room(size);
-        std::memcpy(next_, bytes, size);
+        std::memcpy(make_room(size), bytes, size);
         next_ += size;
     }
 
-    [[gnu::always_inline]] void make_room(std::size_t size) {
+    /// Returns where the next byte goes.
+    [[gnu::always_inline]] char* make_room(std::size_t size) {
         if (size > static_cast<std::size_t>(end_ - next_)) [[unlikely]] {
             grow(size);
         }
+        return next_;
+    }
+
+    void written_up_to(char* next) {
+        next_ = next;
     }
 
     void finish_writing() {
@@ -116,6 +123,10 @@ public:
     void write_size(std::size_t size) {
         writeI32(static_cast<std::int32_t>(size));
     }
+
+    void append(std::string_view added) {
+        bytes().write(added.data(), added.size());
+    }
 };
 
 class compact_protocol : public library::TCompactProtocolT<memory_transport> {
@@ -136,6 +147,10 @@ public:
 
     void write_size(std::size_t size) {
         writeVarint32(size);
+    }
+
+    void append(std::string_view added) {
+        bytes().write(added.data(), added.size());
     }
 };
 

@@ -3,12 +3,69 @@
 #include "protocol/hbase/cell_block.hpp"
 #include "protocol/hbase/wire.hpp"
 #include "protocol/thrift/protocols.hpp"
+#include "protocol/thrift/unchecked_output.hpp"
 
 namespace troupe::thrift {
 
 namespace {
 
 using enum library::TType;
+
+/// More than any form below adds to a cell's family, qualifier and value.
+constexpr std::size_t max_cell_framing = 64;
+
+void write_bytes(auto& out, std::int16_t number, std::string_view bytes) {
+    out.writeFieldBegin("", T_STRING, number);
+    out.write_size(bytes.size());
+    out.append(bytes);
+}
+
+void write_stamp(auto& out, std::int16_t number, stamp written) {
+    out.writeFieldBegin("", T_I64, number);
+    out.writeI64(raw(written));
+}
+
+void end_structure(auto& out) {
+    out.writeFieldStop();
+    out.writeStructEnd();
+}
+
+void write_column_name(auto& out, const cell& named) {
+    out.write_size(named.family.size() + 1 + named.qualifier.size());
+    out.append(named.family);
+    out.append(":");
+    out.append(named.qualifier);
+}
+
+/// Thrift 1's `TCell`.
+void write_cell(auto& out, const cell& written) {
+    out.writeStructBegin("");
+    write_bytes(out, 1, written.value);
+    write_stamp(out, 2, written.stamp);
+    end_structure(out);
+}
+
+/// Thrift 1's `TColumn`.
+void write_column(auto& out, const cell& written) {
+    out.writeStructBegin("");
+    out.writeFieldBegin("", T_STRING, 1);
+    write_column_name(out, written);
+    out.writeFieldBegin("", T_STRUCT, 2);
+    write_cell(out, written);
+    end_structure(out);
+}
+
+/// Thrift 2's `TColumnValue`.
+void write_column_value(auto& out, const cell& written) {
+    out.writeStructBegin("");
+    write_bytes(out, 1, written.family);
+    write_bytes(out, 2, written.qualifier);
+    write_bytes(out, 3, written.value);
+    write_stamp(out, 4, written.stamp);
+    out.writeFieldBegin("", T_BYTE, 6);
+    out.writeByte(static_cast<std::int8_t>(hbase::type_code(written.type)));
+    end_structure(out);
+}
 
 template <class Protocol>
 class protocol_writer final : public writer {
@@ -38,21 +95,19 @@ public:
     [[gnu::flatten]] void write_row(const row_view& row, row_form form) override {
         out_.writeStructBegin("");
         if (!row.cells.empty()) {
-            write_bytes(1, row.key);
+            write_bytes(out_, 1, row.key);
         }
         if (form == row_form::column_values) {
             write_column_values(row);
         } else {
             write_columns(row.cells, form == row_form::sorted_columns);
         }
-        end_structure();
+        end_structure(out_);
     }
 
     void write_cells(cell_span cells) override {
         out_.writeListBegin(T_STRUCT, cells.count());
-        for (const cell& each : cells) {
-            write_cell(each);
-        }
+        write_each(cells, [](auto& out, const cell& each) { write_cell(out, each); });
     }
 
     library::TProtocol& protocol() override {
@@ -64,79 +119,44 @@ private:
         if (as_list) {
             out_.writeFieldBegin("", T_LIST, 3);
             out_.writeListBegin(T_STRUCT, cells.count());
-            for (const cell& each : cells) {
-                out_.writeStructBegin("");
-                out_.writeFieldBegin("", T_STRING, 1);
-                write_column_name(each);
-                out_.writeFieldBegin("", T_STRUCT, 2);
-                write_cell(each);
-                end_structure();
-            }
+            write_each(cells, [](auto& out, const cell& each) { write_column(out, each); });
             return;
         }
         out_.writeFieldBegin("", T_MAP, 2);
         out_.writeMapBegin(T_STRING, T_STRUCT, cells.count());
-        for (const cell& each : cells) {
-            write_column_name(each);
-            write_cell(each);
-        }
-    }
-
-    void write_column_name(const cell& named) {
-        out_.write_size(named.family.size() + 1 + named.qualifier.size());
-        append(named.family);
-        append(":");
-        append(named.qualifier);
-    }
-
-    void write_cell(const cell& written) {
-        out_.writeStructBegin("");
-        write_bytes(1, written.value);
-        write_stamp(2, written.stamp);
-        end_structure();
+        write_each(cells, [](auto& out, const cell& each) {
+            write_column_name(out, each);
+            write_cell(out, each);
+        });
     }
 
     void write_column_values(const row_view& row) {
         out_.writeFieldBegin("", T_LIST, 2);
         out_.writeListBegin(T_STRUCT, row.cells.count());
-        for (const cell& each : row.cells) {
-            out_.writeStructBegin("");
-            write_bytes(1, each.family);
-            write_bytes(2, each.qualifier);
-            write_bytes(3, each.value);
-            write_stamp(4, each.stamp);
-            out_.writeFieldBegin("", T_BYTE, 6);
-            out_.writeByte(static_cast<std::int8_t>(hbase::type_code(each.type)));
-            end_structure();
-        }
+        write_each(row.cells, [](auto& out, const cell& each) { write_column_value(out, each); });
         constexpr bool stale = false;
         write_flag(3, stale);
         write_flag(4, row.partial);
     }
 
-    void write_bytes(std::int16_t number, std::string_view bytes) {
-        out_.writeFieldBegin("", T_STRING, number);
-        out_.write_size(bytes.size());
-        append(bytes);
-    }
-
-    void write_stamp(std::int16_t number, stamp written) {
-        out_.writeFieldBegin("", T_I64, number);
-        out_.writeI64(raw(written));
+    template <class Write>
+    void write_each(cell_span cells, Write write_one) {
+        for (const cell& each : cells) {
+            if constexpr (std::same_as<Protocol, binary_protocol>) {
+                unchecked_output out{out_.bytes().make_room(max_cell_framing + each.family.size() +
+                                                            each.qualifier.size() +
+                                                            each.value.size())};
+                write_one(out, each);
+                out_.bytes().written_up_to(out.next);
+            } else {
+                write_one(out_, each);
+            }
+        }
     }
 
     void write_flag(std::int16_t number, bool flag) {
         out_.writeFieldBegin("", T_BOOL, number);
         out_.writeBool(flag);
-    }
-
-    void end_structure() {
-        out_.writeFieldStop();
-        out_.writeStructEnd();
-    }
-
-    void append(std::string_view bytes) {
-        out_.bytes().write(bytes.data(), bytes.size());
     }
 
     bool framed_;

@@ -153,6 +153,25 @@ BOOST_AUTO_TEST_CASE(each_protocol_and_transport_gets_the_same_answers) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(values_of_each_small_size_come_back_whole_in_every_form_of_row) {
+    const fields sorted{{1, "t"}, {2, structure({{8, true}})}};
+    for (const dialect spoken : all_dialects) {
+        client first = one(spoken);
+        client second = two(spoken);
+        for (std::size_t size = 0; size < 20; ++size) {
+            const std::string bytes = std::string("abcdefghijklmnopqrst").substr(0, size);
+            first.call("mutateRowTs", put_of("r", bytes));
+            const std::int32_t scanner = scanner_in(first.call("scannerOpenWithScan", sorted));
+            BOOST_TEST(first.call("scannerGet", {{1, scanner}}) ==
+                       "{0:[{1:'r' 3:[{1:'f:q' 2:{1:'" + bytes + "' 2:5}}]}]}");
+            BOOST_TEST(
+                has(first.call("getRow", {{1, "t"}, {2, "r"}}), "{0:", "'" + bytes + "' 2:5"));
+            BOOST_TEST(has(second.call("get", {{1, "t"}, {2, structure({{1, "r"}})}}),
+                           "{0:", "3:'" + bytes + "' 4:5"));
+        }
+    }
+}
+
 BOOST_AUTO_TEST_CASE(every_method_of_both_services_answers_a_call_without_arguments_in_kind) {
     const auto check_all = [](client asking, const std::string& methods) {
         std::istringstream names(methods);

@@ -20,6 +20,7 @@ class socket_transport final : public TVirtualTransport<socket_transport> {
 public:
     explicit socket_transport(raw_socket& socket) : socket_(socket) {}
 
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the library is extended so.
     std::uint32_t read(std::uint8_t* to, std::uint32_t size) {
         return socket_.receive(size).copy(reinterpret_cast<char*>(to), size);
     }
@@ -170,7 +171,7 @@ std::string encode_call(dialect spoken, const std::string& method, const fields&
 std::string read_reply(raw_socket& from, dialect spoken) {
     const auto in = protocol_over(std::make_shared<socket_transport>(from), spoken);
     std::string method;
-    TMessageType type{};
+    TMessageType type = T_REPLY;
     std::int32_t number = 0;
     try {
         in->readMessageBegin(method, type, number);

@@ -1,5 +1,6 @@
 // Thrift 2's calls about namespaces, tables and regions.
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -105,9 +106,10 @@ hbase::table_list by_names(caller& client) {
         return hbase::tables_in(names, {}, false);
     }
     hbase::table_list tables;
+    std::set<const hbase::named_table*> listed;
     for (const table_name_message& name : wanted) {
         const hbase::named_table* table = names.find_table(from_message(name).text());
-        if (table != nullptr && std::ranges::find(tables, table) == tables.end()) {
+        if (table != nullptr && listed.insert(table).second) {
             tables.push_back(table);
         }
     }

@@ -146,9 +146,13 @@ class Tables(WithTable):
         absent = two.TTableName(qualifier=b"absent")
         for asked in ([absent, self.table], []):
             listed = [each.tableName for each in self.client.getTableDescriptors(asked)]
-            self.assertEqual([name for name in listed if name in (absent, self.table)], [self.table])
+            self.assertEqual(
+                [name for name in listed if name in (absent, self.table)], [self.table]
+            )
         self.assertEqual(self.client.getTableNamesByPattern(self.name.decode(), True), [self.table])
-        self.assertIn(two.TTableName(b"hbase", b"meta"), self.client.getTableNamesByPattern(None, True))
+        self.assertIn(
+            two.TTableName(b"hbase", b"meta"), self.client.getTableNamesByPattern(None, True)
+        )
         self.assertEqual(self.client.getAllRegionLocations(b"absent"), [])
         self.assertFalse(self.client.isTableAvailable(absent))
         self.assert_fails("absent", self.client.isTableEnabled, absent)
@@ -176,8 +180,12 @@ class Improvements(WithTable):
         )
         self.addCleanup(client.close)
         client.put(self.name, put(b"r"))
-        self.assertEqual(client.existsAll(self.name, [two.TGet(b"r"), two.TGet(b"s")]), [True, False])
-        self.assertEqual(client.getTableDescriptor(self.table), self.client.getTableDescriptor(self.table))
+        self.assertEqual(
+            client.existsAll(self.name, [two.TGet(b"r"), two.TGet(b"s")]), [True, False]
+        )
+        self.assertEqual(
+            client.getTableDescriptor(self.table), self.client.getTableDescriptor(self.table)
+        )
 
     def test_a_label_is_refused_since_nothing_would_enforce_it(self):
         labelled = put(b"r", cellVisibility=two.TCellVisibility("secret"))
@@ -188,7 +196,9 @@ class Improvements(WithTable):
         self.assert_fails("no columns", self.client.increment, self.name, two.TIncrement(b"r", []))
         self.assert_fails("no durability", self.client.put, self.name, put(b"r", durability=9))
         self.assert_fails("malformed", self.client.getTableNamesByPattern, "(", False)
-        self.assert_fails("one mutation", self.client.mutateRow, self.name, two.TRowMutations(b"r", []))
+        self.assert_fails(
+            "one mutation", self.client.mutateRow, self.name, two.TRowMutations(b"r", [])
+        )
 
     def test_a_time_to_live_in_words_is_described_in_seconds(self):
         family = two.TColumnFamilyDescriptor(b"g", {b"TTL": b"1 DAY"})
