@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -43,7 +44,6 @@ struct xml_syntax {
     static constexpr std::string_view end = "</CellSet>";
 };
 
-constexpr std::size_t max_stamp_digits = 20;
 /// More than the pieces around a key or a cell take, with a stamp.
 constexpr std::size_t max_markup = 80;
 constexpr std::size_t max_frame_size = 0xffff;
@@ -71,27 +71,16 @@ std::size_t column_size(const cell& each) {
 }
 
 char* put_column(char* to, const cell& each) {
-    return put(put(put(to, each.family), ":"), each.qualifier);
-}
-
-std::size_t message_size(const cell& each) {
-    return field_size(column_size(each)) + 1 + varint_size(raw(each.stamp)) +
-           field_size(each.value.size());
-}
-
-char* put_message(char* to, const cell& each) {
-    to = start_field(to, 2, message_size(each));
-    to = put_column(start_field(to, 2, column_size(each)), each);
-    *to++ = static_cast<char>(hbase::varint_field(3));
-    to = store_varint(to, raw(each.stamp));
-    return put(start_field(to, 4, each.value.size()), each.value);
+    to = put(to, each.family);
+    *to++ = ':';
+    return put(to, each.qualifier);
 }
 
 } // namespace
 
 cell_set_writer::cell_set_writer(format form, bool framed) : form_(form), framed_(framed) {
     if (form != format::protobuf) {
-        bytes_ = form == format::json ? json_syntax::start : xml_syntax::start;
+        append(form == format::json ? json_syntax::start : xml_syntax::start);
     }
 }
 
@@ -115,57 +104,72 @@ void cell_set_writer::add(std::string_view key, cell_span cells) {
 
 void cell_set_writer::finish() {
     if (form_ != format::protobuf) {
-        bytes_ += form_ == format::json ? json_syntax::end : xml_syntax::end;
+        append(form_ == format::json ? json_syntax::end : xml_syntax::end);
     }
 }
 
 void cell_set_writer::reserve(std::size_t packed_bytes) {
-    bytes_.reserve(bytes_.size() + (2 * packed_bytes) + (4 * max_markup));
+    const std::size_t expected =
+        form_ == format::protobuf ? packed_bytes * 5 / 4 : packed_bytes * 2;
+    buffer_.resize(std::max(buffer_.size(), expected + (4 * max_markup)));
 }
 
 std::string cell_set_writer::take() {
-    return std::exchange(bytes_, {});
+    buffer_.resize(std::exchange(size_, 0));
+    return std::exchange(buffer_, {});
 }
 
 template <class Syntax>
 std::uint64_t cell_set_writer::add_text(std::string_view key, cell_span::iterator& cells,
                                         std::uint64_t max_cells) {
-    std::uint64_t count = 0;
-    std::size_t bound = max_markup + base64_size(key.size());
-    for (auto ahead = cells; count < max_cells && ahead != cell_span::end(); ++ahead, ++count) {
-        bound += max_markup + base64_size(column_size(*ahead)) + base64_size(ahead->value.size());
-        column_.resize(std::max(column_.size(), column_size(*ahead)));
-    }
-
-    char* to = room(bound);
+    char* to = room(max_markup + base64_size(key.size()));
     if (!empty_) {
         to = put(to, Syntax::between);
     }
-    to = put(store_base64(put(to, Syntax::before_key), key), Syntax::after_key);
-    for (std::uint64_t index = 0; index < count; ++index, ++cells) {
-        if (index > 0) {
+    wrote(put(store_base64(put(to, Syntax::before_key), key), Syntax::after_key));
+
+    std::uint64_t count = 0;
+    for (; count < max_cells && cells != cell_span::end(); ++cells, ++count) {
+        const std::size_t name_size = column_size(*cells);
+        if (column_.size() < name_size) {
+            column_.resize(name_size);
+        }
+        put_column(column_.data(), *cells);
+        encode_stamp(cells->stamp);
+
+        to = room(max_markup + base64_size(name_size) + base64_size(cells->value.size()));
+        if (count > 0) {
             to = put(to, Syntax::between);
         }
-        const std::string_view column(column_.data(), put_column(column_.data(), *cells));
-        to = put(store_base64(put(to, Syntax::before_column), column), Syntax::before_stamp);
-        to = std::to_chars(to, to + max_stamp_digits, raw(cells->stamp)).ptr;
-        to = put(store_base64(put(to, Syntax::before_value), cells->value), Syntax::after_value);
+        to = store_base64(put(to, Syntax::before_column), {column_.data(), name_size});
+        to = put_stamp(put(to, Syntax::before_stamp));
+        wrote(put(store_base64(put(to, Syntax::before_value), cells->value), Syntax::after_value));
     }
-    bytes_.resize(put(to, Syntax::after_row) - bytes_.data());
+    append(Syntax::after_row);
     return count;
 }
 
 /// A row that is too large for a frame goes on in the next.
 std::uint64_t cell_set_writer::add_message(std::string_view key, cell_span::iterator& cells,
                                            std::uint64_t max_cells) {
+    // The row's size comes first but is known last. It mostly takes two bytes.
+    const std::size_t frame_head = framed_ ? sizeof(std::uint16_t) : 0;
+    const std::size_t start = size_;
+    const std::size_t contents = start + frame_head + 3;
+    wrote(put(start_field(room(max_markup + key.size()) + contents - start, 1, key.size()), key));
+
     std::uint64_t count = 0;
-    std::size_t size = field_size(key.size());
-    for (auto ahead = cells; count < max_cells && ahead != cell_span::end(); ++ahead, ++count) {
-        const std::size_t larger = size + field_size(message_size(*ahead));
-        if (framed_ && field_size(larger) > max_frame_size) {
+    for (; count < max_cells && cells != cell_span::end(); ++cells, ++count) {
+        encode_stamp(cells->stamp);
+        const std::size_t size =
+            field_size(column_size(*cells)) + 1 + stamp_size_ + field_size(cells->value.size());
+        if (framed_ && field_size(size_ - contents + field_size(size)) > max_frame_size) {
             break;
         }
-        size = larger;
+        char* to = start_field(room(max_markup + size), 2, size);
+        to = put_column(start_field(to, 2, column_size(*cells)), *cells);
+        *to++ = static_cast<char>(hbase::varint_field(3));
+        wrote(put(start_field(put_stamp(to), 4, cells->value.size()), cells->value));
     }
     if (count == 0) {
         refuse(fmt::format("a cell of row {} passes the {} bytes that a message of a protobuf scan "
@@ -173,20 +177,47 @@ std::uint64_t cell_set_writer::add_message(std::string_view key, cell_span::iter
                            quote(key), max_frame_size));
     }
 
+    const std::size_t size = size_ - contents;
+    size_ = start + frame_head + field_size(size);
+    if (size_ - size != contents) {
+        std::memmove(&buffer_[size_ - size], &buffer_[contents], size); // Within the last `room`.
+    }
     if (framed_) {
-        hbase::append_big_endian(bytes_, static_cast<std::uint16_t>(field_size(size)));
+        hbase::store_big_endian(&buffer_[start], static_cast<std::uint16_t>(field_size(size)));
     }
-    char* to = start_field(room(field_size(size)), 1, size);
-    to = put(start_field(to, 1, key.size()), key);
-    for (std::uint64_t index = 0; index < count; ++index, ++cells) {
-        to = put_message(to, *cells);
-    }
+    start_field(&buffer_[start + frame_head], 1, size);
     return count;
 }
 
-char* cell_set_writer::room(std::size_t size) {
-    bytes_.resize(bytes_.size() + size);
-    return bytes_.data() + bytes_.size() - size;
+inline char* cell_set_writer::room(std::size_t size) {
+    if (buffer_.size() - size_ < size) [[unlikely]] {
+        buffer_.resize(size_ + size + (size_ / 4));
+    }
+    return buffer_.data() + size_;
+}
+
+inline void cell_set_writer::wrote(const char* end) {
+    size_ = end - buffer_.data();
+}
+
+inline void cell_set_writer::append(std::string_view text) {
+    wrote(put(room(text.size()), text));
+}
+
+inline void cell_set_writer::encode_stamp(stamp at) {
+    if (std::exchange(stamp_, at) != at) {
+        char* const first = stamp_bytes_.data();
+        stamp_size_ = (form_ == format::protobuf
+                           ? store_varint(first, raw(at))
+                           : std::to_chars(first, first + stamp_bytes_.size(), raw(at)).ptr) -
+                      first;
+    }
+}
+
+/// A copy of fixed size takes no call.
+inline char* cell_set_writer::put_stamp(char* to) const {
+    std::memcpy(to, stamp_bytes_.data(), stamp_bytes_.size());
+    return to + stamp_size_;
 }
 
 } // namespace troupe::rest

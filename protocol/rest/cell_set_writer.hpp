@@ -1,7 +1,9 @@
 // Writes a `CellSet` straight from packed cells, a row at a time.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,7 +28,7 @@ public:
 
     void finish();
 
-    /// Makes room for rows of this packed size.
+    /// Makes room for rows of this packed size in all.
     void reserve(std::size_t packed_bytes);
 
     /// Whether no row has been added.
@@ -36,7 +38,7 @@ public:
 
     /// Of what `take` would give.
     std::size_t size() const {
-        return bytes_.size();
+        return size_;
     }
 
     /// What has been written since the last call.
@@ -50,13 +52,25 @@ private:
     std::uint64_t add_message(std::string_view key, cell_span::iterator& cells,
                               std::uint64_t max_cells);
 
+    /// Where to write up to so many bytes. `wrote` then takes their end.
     char* room(std::size_t size);
+    void wrote(const char* end);
+    void append(std::string_view text);
+
+    void encode_stamp(stamp at);
+    char* put_stamp(char* to) const;
 
     format form_;
     bool framed_;
     bool empty_ = true;
-    std::string bytes_;
+    std::string buffer_;
+    std::size_t size_ = 0;
     std::string column_;
+
+    // Neighbouring cells mostly have the same stamp, so the last is kept in its written form.
+    std::optional<stamp> stamp_;
+    std::array<char, 24> stamp_bytes_{};
+    std::size_t stamp_size_ = 0;
 };
 
 } // namespace troupe::rest

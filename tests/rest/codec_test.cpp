@@ -38,7 +38,8 @@ std::vector<mutation> random_rows(std::mt19937& random) {
         row.row = random_bytes(random, 1, 20);
         for (std::size_t left = 1 + (random() % 4); left > 0; --left) {
             row.cells.add({left % 2 == 0 ? "a" : "family", random_bytes(random, 0, 9),
-                           random_bytes(random, 0, 200), stamp(random() % 2 == 0 ? random() : 0)});
+                           random_bytes(random, 0, random() % 20 == 0 ? 40'000 : 200),
+                           stamp(random() % 2 == 0 ? random() : 0)});
         }
     }
     return rows;
@@ -193,10 +194,11 @@ BOOST_AUTO_TEST_CASE(a_row_too_large_for_a_frame_goes_on_in_the_next) {
 }
 
 BOOST_AUTO_TEST_CASE(damaged_ones_are_read_or_refused) {
-    std::mt19937 random(2);
+    cell_list cells;
+    cells.add({"f", "q", "a value", stamp{1'000}}).add({"g", "", "", stamp{2}});
     for (const format form : forms) {
         for (const write_kind kind : {write_kind::put, write_kind::check_and_delete}) {
-            fuzz(written({random_rows(random).front()}, form),
+            fuzz(written({{.row = "row", .cells = cells}}, form),
                  [&](const std::string& body) { read_writes(body, form, kind, {}); });
         }
     }

@@ -107,7 +107,7 @@ private:
     }
 
     done write_held_rows() {
-        writer_.reserve(std::min(cursor_.held_bytes(), piece_size * 2 / 3));
+        writer_.reserve(std::min(cursor_.held_bytes(), piece_size));
         while (cursor_.has_cells() && !response_.quota.is_spent() && writer_.size() < piece_size) {
             cursor_.read_row(response_.quota,
                              [this](auto&&... row) { return writer_.add(row...); });
