@@ -48,8 +48,9 @@ struct xml_syntax {
 constexpr std::size_t max_markup = 80;
 constexpr std::size_t max_frame_size = 0xffff;
 
+/// Not `ranges::copy`, which g++ 12 compiles to a loop over single bytes.
 char* put(char* to, std::string_view text) {
-    return std::ranges::copy(text, to).out;
+    return std::copy(text.begin(), text.end(), to);
 }
 
 std::size_t varint_size(std::uint64_t number) {
@@ -108,10 +109,10 @@ void cell_set_writer::finish() {
     }
 }
 
-void cell_set_writer::reserve(std::size_t packed_bytes) {
+void cell_set_writer::reserve(std::size_t packed_bytes, std::size_t most) {
     const std::size_t expected =
         form_ == format::protobuf ? packed_bytes * 5 / 4 : packed_bytes * 2;
-    buffer_.resize(std::max(buffer_.size(), expected + (4 * max_markup)));
+    buffer_.resize(std::max(buffer_.size(), std::min(expected + (4 * max_markup), most)));
 }
 
 std::string cell_set_writer::take() {

@@ -28,8 +28,8 @@ public:
 
     void finish();
 
-    /// Makes room for rows of this packed size in all.
-    void reserve(std::size_t packed_bytes);
+    /// Makes room for rows of this packed size in all, but for no more than `most` bytes.
+    void reserve(std::size_t packed_bytes, std::size_t most = unlimited);
 
     /// Whether no row has been added.
     bool empty() const {

@@ -33,7 +33,9 @@ def text(data):
 
 def field(number, data):
     size = len(data)
-    return bytes([number << 3 | 2, *([size] if size < 128 else [size & 127 | 128, size >> 7])]) + data
+    return (
+        bytes([number << 3 | 2, *([size] if size < 128 else [size & 127 | 128, size >> 7])]) + data
+    )
 
 
 class Client:

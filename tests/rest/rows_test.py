@@ -56,7 +56,9 @@ class Rows(TableTest):
         reply = call("GET", self.table + "/r/f:q", accept="*/*")
         self.assertEqual((reply.body, reply.headers["X-Timestamp"]), (b"v", "4"))
         for path, form in ("/r", XML), ("/multiget?row=r", XML), ("/*", PROTOBUF):
-            self.assertEqual(call("GET", self.table + path, accept=None).headers["Content-Type"], form)
+            self.assertEqual(
+                call("GET", self.table + path, accept=None).headers["Content-Type"], form
+            )
 
     def test_versions_and_times_select_cells(self):
         self.put(*(("r", "f:q", str(stamp), stamp) for stamp in (10, 20, 30)))
@@ -85,7 +87,9 @@ class Rows(TableTest):
 
     def test_increments_and_appends_return_what_they_made(self):
         def add(_):
-            reply = call("PUT", self.table + "/n?check=increment&rr=true", cell_set(("n", "g:n", "2")))
+            reply = call(
+                "PUT", self.table + "/n?check=increment&rr=true", cell_set(("n", "g:n", "2"))
+            )
             return int.from_bytes(cells_in(reply.body)[0][2], "big")
 
         with ThreadPoolExecutor(8) as pool:
@@ -97,7 +101,9 @@ class Rows(TableTest):
     def test_a_batch_says_how_much_of_it_was_written(self):
         body = cell_set(("a", "f:q", "v"), ("b", "no:q", "v"), ("r2", "f:q", "v"))
         reply = call("PUT", self.table + "/x", body)
-        self.assert_refused(reply, 404, "2 of the 3 rows were written; the first to fail is number 2")
+        self.assert_refused(
+            reply, 404, "2 of the 3 rows were written; the first to fail is number 2"
+        )
         self.assertEqual([cell[0] for cell in read(self.table + "/*")], [b"a", b"r2"])
 
     def test_gzip_works_both_ways(self):

@@ -2,7 +2,18 @@ import gzip
 import json
 import random
 
-from gateway import PROTOBUF, RAW, TableTest, b64, call, cells_in, connect, escaped, read, shell
+from gateway import (
+    PROTOBUF,
+    RAW,
+    TableTest,
+    b64,
+    call,
+    cells_in,
+    connect,
+    escaped,
+    read,
+    shell,
+)
 
 
 class Scans(TableTest):

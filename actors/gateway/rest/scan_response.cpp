@@ -1,6 +1,6 @@
 #include "actors/gateway/rest/scan_response.hpp"
 
-#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -107,7 +107,7 @@ private:
     }
 
     done write_held_rows() {
-        writer_.reserve(std::min(cursor_.held_bytes(), piece_size));
+        writer_.reserve(cursor_.held_bytes(), piece_size + (piece_size / 16));
         while (cursor_.has_cells() && !response_.quota.is_spent() && writer_.size() < piece_size) {
             cursor_.read_row(response_.quota,
                              [this](auto&&... row) { return writer_.add(row...); });
