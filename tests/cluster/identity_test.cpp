@@ -90,16 +90,17 @@ BOOST_AUTO_TEST_CASE(a_single_node_with_tables_cannot_join_a_running_cluster) {
     BOOST_TEST(holds_things_at(single, 100));
 }
 
-BOOST_AUTO_TEST_CASE(swapped_directories_are_refused) {
+BOOST_AUTO_TEST_CASE(two_nodes_whose_directories_are_swapped_have_only_changed_addresses) {
     cluster nodes;
     load_things_at(nodes.node(0), 100);
+    const node_id first = nodes.id_of(nodes.node(0));
     nodes.node(0).stop(SIGKILL);
     nodes.node(1).stop(SIGKILL);
     swap_directories(nodes.node(0), nodes.node(1));
-    BOOST_TEST(!refusal_of(nodes.node(0)).empty());
-    swap_directories(nodes.node(0), nodes.node(1));
     nodes.node(0).start();
     nodes.node(1).start();
+    BOOST_TEST(nodes.await_settled().nodes.size() == 3);
+    BOOST_TEST((nodes.id_of(nodes.node(1)) == first));
     BOOST_TEST(holds_things_at(nodes.node(0), 100));
 }
 
@@ -123,10 +124,7 @@ BOOST_AUTO_TEST_CASE(a_table_whose_only_copy_was_emptied_is_not_served_as_empty)
     load_things_at(wiped, 100);
     wiped.stop(SIGKILL);
     std::filesystem::remove_all(wiped.data());
-    if (refusal_of(wiped).empty()) {
-        client reader({.address = wiped.address(), .timeout = std::chrono::seconds(1)});
-        BOOST_CHECK_THROW(reader.execute(things, get{key_of(0)}), error);
-    }
+    BOOST_TEST(refusal_of(wiped).find("only up-to-date copy") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(half_a_clusters_settings_are_refused) {

@@ -1,6 +1,7 @@
 // What an operator does to a running cluster, and what it does unaided.
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <set>
 
 #include <boost/test/unit_test.hpp>
@@ -80,7 +81,7 @@ BOOST_FIXTURE_TEST_CASE(the_whole_cluster_restarts_unaided_and_two_nodes_suffice
     BOOST_TEST(passes_check());
 }
 
-BOOST_FIXTURE_TEST_CASE(a_fourth_node_takes_its_share_and_another_is_drained_and_removed,
+BOOST_FIXTURE_TEST_CASE(a_fourth_node_takes_its_share_and_another_is_drained_removed_and_rejoins,
                         loaded_cluster) {
     const server& fourth = nodes.add_node();
     BOOST_TEST(eventually([&] {
@@ -99,7 +100,10 @@ BOOST_FIXTURE_TEST_CASE(a_fourth_node_takes_its_share_and_another_is_drained_and
         return says(operate(fourth, {"status"}), 0, "3 nodes, 1 table, 12 regions. All is well.");
     }));
     BOOST_TEST(holds_things(user, rows));
-    BOOST_CHECK_THROW(first.start(), std::runtime_error);
+
+    first.start();
+    BOOST_TEST(eventually([&] { return copies_on(nodes, first) > 0; }), nodes.logs());
+    BOOST_TEST(passes_check());
 }
 
 BOOST_FIXTURE_TEST_CASE(a_drain_leaves_two_copies_at_least_and_can_be_cancelled, loaded_cluster) {
@@ -139,14 +143,13 @@ BOOST_FIXTURE_TEST_CASE(damage_is_found_by_a_check_and_repaired_from_the_other_c
     BOOST_TEST(holds_things(user, rows));
 }
 
-BOOST_FIXTURE_TEST_CASE(a_node_whose_log_is_damaged_is_refused_and_refilled_once_emptied,
+BOOST_FIXTURE_TEST_CASE(a_node_whose_log_is_damaged_sets_its_files_aside_and_is_refilled,
                         loaded_cluster) {
     server& node = nodes.node(1);
     node.stop(SIGKILL);
     std::filesystem::remove_all(node.data() + "/log");
-    BOOST_CHECK_THROW(node.start(), std::runtime_error);
-    std::filesystem::remove_all(node.data());
     node.start();
+    BOOST_TEST(node.log().find("/damaged-") != std::string::npos);
     BOOST_TEST(eventually([&] { return copies_on(nodes, node) == regions; }), nodes.logs());
     BOOST_TEST(holds_things(user, rows));
 }
