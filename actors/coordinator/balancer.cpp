@@ -187,7 +187,7 @@ private:
         if (measure_ == measure::size) {
             move.departing = {giver};
         }
-        if (move.leader && measure_ != measure::size) {
+        if (measure_ == measure::load) {
             shared_.resting[region.id] = shared_.now() + rest_after_move;
         }
         shared_.start_move(region.id, std::move(move));

@@ -61,6 +61,10 @@ void census::replace(owner& holder, const table_entry_ptr& next, std::vector<reg
         if (!alike || kept.revision != old.revision || kept.epoch != old.epoch ||
             kept.assigned != old.assigned) {
             count(old, -1);
+            // Nodes report only the regions that serve.
+            if (auto& load = records_.at(old.id).load; load && !(next->enabled && kept.assigned)) {
+                load->operations_per_second = 0;
+            }
             count(kept, 1);
             changed.push_back(old.id);
         }

@@ -31,24 +31,25 @@ public:
     derivation_steps(coordination& shared, const derivation_plan& plan)
         : shared_(shared), plan_(plan), change_(shared) {}
 
+    /// Flushing comes first, so that the catalog has just proved writable when the holds begin.
     job<> run() {
         std::vector<region_id> targets;
         targets.reserve(plan_.regions.size());
+        std::set<region_id> distinct;
         for (const derived_region& planned : plan_.regions) {
             targets.push_back(planned.region.id);
+            distinct.insert(planned.sources.begin(), planned.sources.end());
         }
-        return change_.run(std::move(targets), steps());
+        const std::vector<region_id> sources(distinct.begin(), distinct.end());
+        if (plan_.hold_sources) {
+            co_await flush_ahead(shared_, sources);
+        }
+        co_await change_.run(std::move(targets), steps(sources));
     }
 
 private:
-    job<> steps() {
+    job<> steps(std::vector<region_id> sources) {
         if (plan_.hold_sources) {
-            std::set<region_id> distinct;
-            for (const derived_region& planned : plan_.regions) {
-                distinct.insert(planned.sources.begin(), planned.sources.end());
-            }
-            const std::vector<region_id> sources(distinct.begin(), distinct.end());
-            co_await flush_ahead(shared_, sources);
             co_await change_.hold(sources, 2s);
             change_.check_all_held();
         }

@@ -105,6 +105,9 @@ void fake_cluster::tick(int count) {
 void fake_cluster::report_traffic() {
     const catalog_ptr contents = host.published;
     for (const auto& [name, table] : contents->tables) {
+        if (!table->enabled) {
+            continue;
+        }
         std::map<region_id, std::uint64_t> operations;
         for (const auto& [row, rate] : host.traffic) {
             operations[table->region_holding(row).id] += rate;

@@ -94,6 +94,16 @@ BOOST_AUTO_TEST_CASE(a_table_written_under_one_prefix_spreads_over_the_nodes) {
     BOOST_TEST((entry("t").regions.size() == 8 && is_at_rest(*this)));
 }
 
+BOOST_AUTO_TEST_CASE(the_last_load_of_a_disabled_table_does_not_count) {
+    create("old");
+    report({.region = region("old", 0), .operations_per_second = 1'000'000});
+    run(admin::disable_table{named("old")});
+    create("t");
+    spread_traffic(*this, 500);
+    pass(10s);
+    BOOST_TEST(entry("t").regions.size() > 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_single_hot_row_causes_no_split_and_no_move) {
     create("t");
     reports_traffic = true;
