@@ -6,6 +6,7 @@
 #include <optional>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "protocol/model/error.hpp"
 
@@ -182,6 +183,23 @@ struct memory_file_system::state {
         unsynced_changes.push_back(next);
     }
 
+    /// Durable at once, as its creation is. It has no directories within it.
+    void rename_directory(const std::string& from, const std::string& to) {
+        const auto moved = [&](const std::string& name) {
+            return directory_of(name) == from ? to + name.substr(from.size()) : name;
+        };
+        directories.erase(from);
+        directories.insert(to);
+        for (name_map* each : {&names, &synced_names}) {
+            for (const auto& [name, file] : std::exchange(*each, {})) {
+                (*each)[moved(name)] = file;
+            }
+        }
+        for (name_change& next : unsynced_changes) {
+            next = {moved(next.removed), moved(next.added), next.file};
+        }
+    }
+
     void write(const std::string& name, inode& file, std::uint64_t offset, std::string_view bytes) {
         begin_operation(name);
         const std::size_t old_size = file.current.size();
@@ -294,7 +312,11 @@ void memory_file_system::rename(const std::string& from, const std::string& to) 
     ensure(directory_of(from) == directory_of(to), "a rename stays within its directory");
     const std::lock_guard lock(state_->mutex);
     state_->begin_operation(from);
-    state_->change({.removed = from, .added = to, .file = state_->find(from)});
+    if (state_->directories.contains(from)) {
+        state_->rename_directory(from, to);
+    } else {
+        state_->change({.removed = from, .added = to, .file = state_->find(from)});
+    }
 }
 
 void memory_file_system::create_directory(const std::string& name) {

@@ -1,0 +1,19 @@
+// The simulation's rows: each holds one number, in three cells of two families.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "protocol/model/request.hpp"
+
+namespace troupe::simulation {
+
+write put_number(const std::string& row, std::int64_t number);
+write swap_number(const std::string& row, std::int64_t expected, std::int64_t number);
+write increment_number(const std::string& row, nonce name);
+write delete_number(const std::string& row);
+
+/// Zero for no cells. Throws `violation` if the row is torn.
+std::int64_t number_in(const cell_list& cells);
+
+} // namespace troupe::simulation
