@@ -60,9 +60,7 @@ std::vector<region_load> copy_reports::measure(steady_time now, bool all) {
 
 node_status copy_reports::status() const {
     const region_resources& resources = storage_.resources;
-    node_status report{.id = resources.self,
-                       .memory_used = resources.memstore_bytes + resources.nonce_bytes +
-                                      resources.history_bytes + storage_.segments.cache().used()};
+    node_status report{.id = resources.self, .memory_used = storage_.memory_used()};
     for (const auto& [id, copy] : copies_.all()) {
         if (!copy.serves) {
             continue;

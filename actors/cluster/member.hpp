@@ -75,6 +75,10 @@ public:
     void inform(const std::string& event) override;
     void warn(const std::string& warning) override;
 
+    /// Serves `read_telemetry`, if it is set.
+    std::function<void(std::string question, callback<std::optional<std::string>>)>
+        answer_telemetry;
+
 private:
     struct publication {
         std::uint64_t version = 0;

@@ -118,8 +118,14 @@ void member::serve(node_request request, callback<node_reply> reply) {
         status.started = settings_.started;
         status.memory_budget = settings_.memory_budget;
         reply(node_reply(std::move(status)));
-    } else if (std::holds_alternative<node_call::read_telemetry>(request)) {
-        reply(node_reply(std::optional<std::string>()));
+    } else if (auto* asked = std::get_if<node_call::read_telemetry>(&request)) {
+        if (!answer_telemetry) {
+            reply(node_reply(std::optional<std::string>()));
+            return;
+        }
+        answer_telemetry(std::move(asked->question), [reply](auto told) {
+            reply(attempt([&] { return node_reply(std::move(told).value()); }));
+        });
     } else {
         copies_.call(std::move(request), std::move(reply));
     }

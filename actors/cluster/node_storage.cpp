@@ -118,6 +118,11 @@ std::vector<region_id> node_storage::regions() {
     return all;
 }
 
+std::uint64_t node_storage::memory_used() {
+    return resources.memstore_bytes + resources.nonce_bytes + resources.history_bytes +
+           segments.cache().used();
+}
+
 log_position node_storage::flushed(region_id region) {
     if (const std::lock_guard guard(mutex_); !live_.contains(region)) {
         return {epoch{unlimited}, sequence{unlimited}};

@@ -40,6 +40,9 @@ public:
     /// The log need not keep the region's entries up to this one. Never blocks.
     log_position flushed(region_id region);
 
+    /// What counts against the memory setting.
+    std::uint64_t memory_used();
+
     // Atomic and durable. They block.
     void derive(const node_call::derive& request);
     void discard(const std::vector<region_id>& regions);

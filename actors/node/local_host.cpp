@@ -167,7 +167,15 @@ void local_host::stop() {
     log_.reset();
 }
 
-service& local_host::service_of(const event_loop& loop) {
+telemetry::storage_reading local_host::read_storage() {
+    return {.memory_budget = settings_.memory,
+            .memory_used = storage_.memory_used(),
+            .unflushed_bytes = storage_.resources.memstore_bytes,
+            .compaction_backlog = compactions_.backlog(),
+            .syncs = log_->take_sync_times()};
+}
+
+router& local_host::service_of(const event_loop& loop) {
     return shares_[loop.index()]->routes;
 }
 

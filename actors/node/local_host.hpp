@@ -12,6 +12,7 @@
 #include "actors/node/router.hpp"
 #include "actors/node/worker_pool.hpp"
 #include "actors/peer/peer_network.hpp"
+#include "actors/telemetry/node_probe.hpp"
 
 namespace troupe {
 
@@ -30,7 +31,9 @@ public:
     /// Writes out the log and lets go of every actor.
     void stop();
 
-    service& service_of(const event_loop& loop);
+    router& service_of(const event_loop& loop);
+
+    telemetry::storage_reading read_storage();
 
     /// To be used on the first loop.
     member& membership() {

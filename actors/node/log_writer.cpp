@@ -1,6 +1,7 @@
 #include "actors/node/log_writer.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include <pthread.h>
@@ -44,17 +45,26 @@ std::chrono::steady_clock::duration log_writer::busy_for() const {
     return now - std::min(now, busy_since_.load());
 }
 
+telemetry::histogram log_writer::take_sync_times() {
+    const std::lock_guard guard(mutex_);
+    return std::exchange(sync_times_, {});
+}
+
 void log_writer::serve() {
     constexpr auto trim_period = 100ms;
     constexpr int periods_until_idle = 10;
     auto next_trim = std::chrono::steady_clock::now();
     int idle_periods = 0;
     bool full = false;
+    std::optional<std::chrono::steady_clock::duration> sync_time;
     std::vector<log_parcel> parcels;
     for (bool stopping = false; !stopping;) {
         {
             busy_since_ = std::chrono::steady_clock::time_point::max();
             std::unique_lock lock(mutex_);
+            if (const auto took = std::exchange(sync_time, std::nullopt)) {
+                sync_times_.add(*took / 1us);
+            }
             changed_.wait_until(lock, next_trim,
                                 [&] { return stopping_ || (!full && !waiting_.empty()); });
             stopping = stopping_;
@@ -62,7 +72,8 @@ void log_writer::serve() {
             waiting_.clear();
         }
         busy_since_ = std::chrono::steady_clock::now();
-        if (!parcels.empty()) {
+        const bool writes = !parcels.empty();
+        if (writes) {
             idle_periods = 0;
             if (const bool written = write(parcels); written == full) {
                 full = !written;
@@ -72,7 +83,11 @@ void log_writer::serve() {
                 confirm(parcels);
             }
         }
-        if (const auto now = std::chrono::steady_clock::now(); now >= next_trim) {
+        const auto now = std::chrono::steady_clock::now();
+        if (writes && !full) {
+            sync_time = now - busy_since_.load();
+        }
+        if (now >= next_trim) {
             next_trim = now + trim_period;
             trim();
             idle_periods = std::min(idle_periods + 1, periods_until_idle);

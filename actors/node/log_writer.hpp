@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "actors/runtime/event_loop.hpp"
+#include "actors/telemetry/recording/histogram.hpp"
 #include "persistence/log/commit_log.hpp"
 #include "protocol/model/error.hpp"
 
@@ -47,6 +48,9 @@ public:
     /// How long its thread has been waiting for the disk.
     std::chrono::steady_clock::duration busy_for() const;
 
+    /// Of the writes since the last call, each with its sync.
+    telemetry::histogram take_sync_times();
+
 private:
     void serve();
     bool write(const std::vector<log_parcel>& parcels);
@@ -63,6 +67,7 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     std::vector<log_parcel> waiting_;
+    telemetry::histogram sync_times_;
     bool stopping_ = false;
     std::jthread thread_;
 };

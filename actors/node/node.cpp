@@ -7,7 +7,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/node/local_host.hpp"
+#include "actors/node/local_probe.hpp"
 #include "actors/peer/zookeeper_store.hpp"
 #include "protocol/model/wall_clock.hpp"
 
@@ -106,6 +106,7 @@ struct node::parts {
     opened_node opened;
     runtime actors;
     local_host host;
+    local_probe probe{actors, host};
 };
 
 node::node(file_system& files, node_settings settings)
@@ -125,8 +126,8 @@ void node::leave() {
     }
 }
 
-cluster_access& node::cluster() {
-    return parts_->host.membership();
+telemetry::node_probe& node::probe() {
+    return parts_->probe;
 }
 
 runtime& node::loops() {

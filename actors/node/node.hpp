@@ -10,7 +10,9 @@
 
 namespace troupe {
 
-class cluster_access;
+namespace telemetry {
+class node_probe;
+}
 
 class node {
 public:
@@ -27,8 +29,7 @@ public:
 
     runtime& loops();
 
-    /// For calls to any node, and their health. To be used on the first loop.
-    cluster_access& cluster();
+    telemetry::node_probe& probe();
 
     /// To be used on that loop.
     service& service_of(const event_loop& loop);

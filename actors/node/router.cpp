@@ -7,6 +7,9 @@ namespace troupe {
 
 template <class Request, class Reply>
 void router::dispatch(Request request, callback<Reply> reply) {
+    if (recorder_) {
+        recorder_->watch(request, reply);
+    }
     const route* way = routes().find(request.region, request.reach);
     if (way == nullptr) {
         deliver_on(loop_, std::move(reply))(region_not_open(request.region));
@@ -41,6 +44,10 @@ void router::administer(admin_request request, principal_ptr /*principal*/,
                          reply = deliver_on(loop_, std::move(reply))]() mutable {
         member_.administer(std::move(request), std::move(reply));
     });
+}
+
+telemetry::request_recorder& router::recorder() {
+    return recorder_ ? *recorder_ : recorder_.emplace(loop_.index() + 1);
 }
 
 catalog_ptr router::catalog() const {

@@ -5,10 +5,12 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "actors/cluster/route_table.hpp"
 #include "actors/node/service.hpp"
 #include "actors/runtime/runtime.hpp"
+#include "actors/telemetry/recording/request_recorder.hpp"
 
 namespace troupe {
 
@@ -65,6 +67,9 @@ public:
         return *routes_;
     }
 
+    /// Requests are recorded from the first call on.
+    telemetry::request_recorder& recorder();
+
 private:
     template <class Request, class Reply>
     void dispatch(Request request, callback<Reply> reply);
@@ -76,6 +81,7 @@ private:
     const region_resources& resources_;
     mutable route_table_ptr routes_;
     mutable std::uint64_t edition_ = 0;
+    std::optional<telemetry::request_recorder> recorder_;
 };
 
 } // namespace troupe

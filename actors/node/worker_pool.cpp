@@ -18,6 +18,7 @@ worker_pool::~worker_pool() {
 }
 
 void worker_pool::run(task work, event_loop& loop, callback<done> reply) {
+    ++backlog_;
     {
         const std::lock_guard guard(mutex_);
         queue_.push_back({std::move(work), &loop, std::move(reply)});
@@ -52,6 +53,7 @@ void worker_pool::serve() {
             return done{};
         });
         next.work = nullptr;
+        --backlog_;
         next.loop->post(std::bind_front(std::move(next.reply), std::move(outcome)));
         lock.lock();
     }

@@ -1,6 +1,7 @@
 // Threads for work that blocks, which an event loop must never do.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -28,6 +29,11 @@ public:
     /// `reply` runs on `loop`, with the `error` that the work throws, if any.
     void run(task work, event_loop& loop, callback<done> reply);
 
+    /// The work that runs or waits.
+    std::size_t backlog() const {
+        return backlog_;
+    }
+
 private:
     struct job {
         task work;
@@ -41,6 +47,7 @@ private:
     std::size_t most_threads_;
     int niceness_;
 
+    std::atomic<std::size_t> backlog_ = 0;
     std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<job> queue_;

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
+#include <optional>
 
 #include <fmt/core.h>
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -16,6 +16,7 @@
 #include "actors/gateway/thrift/gateway.hpp"
 #include "actors/node/node.hpp"
 #include "actors/runtime/endpoint.hpp"
+#include "actors/telemetry/dashboard/dashboard.hpp"
 #include "cli/serve/configuration.hpp"
 #include "persistence/files/disk_file_system.hpp"
 #include "protocol/native/codec.hpp"
@@ -35,9 +36,6 @@ void check_exposure(const configuration& chosen) {
 
 /// Blocks the signals that stop the node, in this thread and all that it starts, for `sigwait`.
 sigset_t prepare_process() {
-    spdlog::set_default_logger(spdlog::stderr_logger_mt("troupe"));
-    spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %l %v");
-
     rlimit descriptors{};
     ::getrlimit(RLIMIT_NOFILE, &descriptors);
     descriptors.rlim_cur = descriptors.rlim_max;
@@ -61,6 +59,7 @@ int run_serve(const serve_options& options) {
     configuration chosen = configure(options);
     check_exposure(chosen);
     const sigset_t stops = prepare_process();
+    const auto warnings = telemetry::start_log(chosen.log_format);
 
     std::atomic<bool> halted = false;
     chosen.node.on_halt = [&halted](const error& cause) {
@@ -108,14 +107,29 @@ int run_serve(const serve_options& options) {
                              .host_names = chosen.http_hosts,
                              .server = hbase.server()},
                             service_of);
+    std::optional<telemetry::dashboard> dashboard;
+    if (chosen.has_telemetry) {
+        const node_entry self{hbase.server().host, chosen.port_offset};
+        dashboard.emplace(served.probe(), telemetry::dashboard_options{
+                                              .address = chosen.bind,
+                                              .port = port(telemetry::dashboard_port),
+                                              .host_names = chosen.http_hosts,
+                                              .node_name = self.address(native::default_port),
+                                              .slow_request = chosen.slow_request,
+                                              .warnings = warnings});
+    }
 
     std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}, "
-                             "Thrift ports {} and {}, REST port {}\n",
+                             "Thrift ports {} and {}, REST port {}{}\n",
                              chosen.bind, native->port(), hbase.rpc_port(), hbase.zookeeper_port(),
-                             thrift.one_port(), thrift.two_port(), rest.port())
+                             thrift.one_port(), thrift.two_port(), rest.port(),
+                             dashboard ? fmt::format(", dashboard port {}", dashboard->port()) : "")
               << std::flush;
     int received = 0;
     ::sigwait(&stops, &received);
+    if (dashboard) {
+        dashboard->announce_stop();
+    }
     if (!halted) {
         served.leave();
     }

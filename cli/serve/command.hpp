@@ -18,6 +18,7 @@ struct serve_options {
     std::optional<std::string> zookeeper;
     std::optional<std::string> cluster;
     std::optional<std::string> zone;
+    std::optional<std::string> log_format;
     bool insecure = false;
 };
 

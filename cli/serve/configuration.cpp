@@ -102,6 +102,19 @@ const std::map<std::string_view, setter> setters = {
     {"zone",
      [](configuration& to, const given& value) { cluster_of(to).self.zone = value.label(); }},
     {"insecure", [](configuration& to, const given& value) { to.insecure = value.flag(); }},
+    {"telemetry", [](configuration& to, const given& value) { to.has_telemetry = value.flag(); }},
+    {"slow_request_ms",
+     [](configuration& to, const given& value) {
+         to.slow_request = std::chrono::milliseconds(value.number(0, 3'600'000));
+     }},
+    {"log_format",
+     [](configuration& to, const given& value) {
+         if (value.text != "text" && value.text != "json") {
+             value.expect("text or json");
+         }
+         to.log_format =
+             value.text == "json" ? telemetry::log_format::json : telemetry::log_format::text;
+     }},
     {"port_offset",
      [](configuration& to, const given& value) {
          to.port_offset = static_cast<std::uint16_t>(value.number(0, 49'500));
@@ -224,6 +237,7 @@ configuration configure(const serve_options& options) {
         {"loops", &options.loops},
         {"zookeeper", &options.zookeeper},
         {"cluster", &options.cluster},
+        {"log_format", &options.log_format},
         {"zone", &options.zone}};
     for (const auto& [name, text] : arguments) {
         if (*text) {

@@ -1,11 +1,13 @@
 // A server's settings: the command line over the TOML file over the defaults.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "actors/node/node_settings.hpp"
+#include "actors/telemetry/dashboard/log.hpp"
 #include "cli/serve/command.hpp"
 
 namespace troupe {
@@ -18,6 +20,9 @@ struct configuration {
     std::vector<std::string> http_hosts;
     std::uint16_t port_offset = 0;
     bool insecure = false;
+    telemetry::log_format log_format = telemetry::log_format::text;
+    bool has_telemetry = true;
+    std::chrono::milliseconds slow_request{100};
     node_settings node;
 };
 

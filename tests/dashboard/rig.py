@@ -19,7 +19,7 @@ from selenium.webdriver.chrome.service import Service
 
 ROOT = Path(__file__).resolve().parents[2]
 TROUPE = str(ROOT / "build/release/troupe")
-PATIENCE = 120
+PATIENCE = int(os.environ.get("PATIENCE", "120"))
 
 
 def eventually(read, holds=bool):

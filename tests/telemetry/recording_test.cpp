@@ -16,6 +16,12 @@ troupe::write change(mutation_kind kind, const std::string& row) {
     return {.mutations = {{.kind = kind, .row = row}}};
 }
 
+template <class Reply, class Request>
+callback<Reply> watched(request_recorder& recorder, const Request& request, callback<Reply> reply) {
+    recorder.watch(request, reply);
+    return reply;
+}
+
 const operation_tally& tally(const recorded_requests& recorded, operation_kind kind) {
     return recorded.operations[raw(kind)];
 }
@@ -77,8 +83,10 @@ BOOST_AUTO_TEST_CASE(a_mixed_batch_counts_each_operation_and_failure_under_its_k
                                 {get{"a"}, get{"b"}, change(mutation_kind::remove, "c"),
                                  change(mutation_kind::increment, "d"), conditional, get{"f"}}};
     std::size_t answered = 0;
-    const auto reply = recorder.watch(
-        request, [&](const result<batch_reply>& outcome) { answered = outcome.value().size(); });
+    const auto reply =
+        watched<batch_reply>(recorder, request, [&](const result<batch_reply>& outcome) {
+            answered = outcome.value().size();
+        });
     batch_reply outcomes(6);
     outcomes[3] = error(error_code::invalid_argument, "not a counter");
     outcomes[5] = error(error_code::busy, "later");
@@ -104,10 +112,11 @@ BOOST_AUTO_TEST_CASE(replies_reach_their_callers_in_any_order_and_across_harvest
         replies.reserve(2000);
         int expected = 2000;
         for (int index = 0; index < 2000; ++index) {
-            replies.push_back(recorder.watch(batch_request{region_id{1}, {get{"a"}, get{"b"}}},
-                                             [&expected, index](const result<batch_reply>&) {
-                                                 BOOST_REQUIRE_EQUAL(index, --expected);
-                                             }));
+            replies.push_back(
+                watched<batch_reply>(recorder, batch_request{region_id{1}, {get{"a"}, get{"b"}}},
+                                     [&expected, index](const result<batch_reply>&) {
+                                         BOOST_REQUIRE_EQUAL(index, --expected);
+                                     }));
         }
         recorder.take();
         for (; !replies.empty(); replies.pop_back()) {
@@ -125,7 +134,8 @@ BOOST_AUTO_TEST_CASE(all_slow_requests_are_counted_and_a_few_are_described) {
                                .open = std::make_shared<scan>(scan{std::string(500, 'k')}),
                                .principal = std::make_shared<principal>(principal{"u", "there"})};
     for (int count = 0; count < 50; ++count) {
-        recorder.watch(request, [](const result<scan_page>&) {})(error(error_code::busy, "full"));
+        watched<scan_page>(recorder, request,
+                           [](const result<scan_page>&) {})(error(error_code::busy, "full"));
     }
     const recorded_requests recorded = recorder.take();
     BOOST_TEST(recorded.slow == 50);

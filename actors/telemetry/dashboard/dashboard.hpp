@@ -20,8 +20,8 @@ struct dashboard_options {
     std::uint16_t port = dashboard_port; ///< Zero for any free one.
     std::vector<std::string> host_names; ///< For the guard.
     std::string node_name;               ///< Unless it is in a cluster, whose catalog names it.
-    std::chrono::milliseconds slow_request{100};
-    std::shared_ptr<warning_queue> warnings = std::make_shared<warning_queue>();
+    std::chrono::milliseconds slow_request{};
+    std::shared_ptr<warning_queue> warnings;
 };
 
 /// Made and destroyed off the node's loops, while they run.

@@ -90,7 +90,7 @@ private:
         std::ranges::copy_if(loads_, std::back_inserter(rows), [this](const key_load& load) {
             return !load.pooled && load.total() * key_profile::resolution >= total_;
         });
-        std::ranges::stable_sort(rows, std::greater(), &key_load::total);
+        std::ranges::sort(rows, std::greater(), &key_load::total);
         rows.resize(std::min(rows.size(), most_rows));
         return rows;
     }

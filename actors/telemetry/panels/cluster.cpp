@@ -1,6 +1,5 @@
 // The panels about the cluster as a whole and its nodes.
-#include <algorithm>
-#include <functional>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -28,7 +27,7 @@ std::string remedy_for_dead(const scene& shown) {
         return "This node hears no other, and may itself be cut off. Open another node's "
                "dashboard, and check the network.";
     }
-    return fmt::format("Start {} again. If a node is gone for good, run `troupe remove-node`.",
+    return fmt::format("Start {} again. If a node is gone for good, run `troupe remove`.",
                        fmt::join(names, ", "));
 }
 
@@ -82,11 +81,14 @@ void add_status(json::object& described, const node_picture& node) {
 /// The newest first, and no more than a page can use.
 json::array latest(std::vector<json::object> entries) {
     constexpr std::size_t most = 200;
-    std::ranges::reverse(entries);
-    std::ranges::stable_sort(entries, std::greater(),
-                             [](const json::object& entry) { return entry.at("time").as_int64(); });
-    entries.resize(std::min(entries.size(), most));
-    json::array listed(entries.begin(), entries.end());
+    std::multimap<std::int64_t, json::object*> by_time;
+    for (json::object& entry : entries) {
+        by_time.emplace(entry.at("time").as_int64(), &entry);
+    }
+    json::array listed;
+    for (auto next = by_time.rbegin(); next != by_time.rend() && listed.size() < most; ++next) {
+        listed.emplace_back(std::move(*next->second));
+    }
     return listed;
 }
 

@@ -93,7 +93,7 @@ std::string scene::name(node_id node) const {
 
 std::vector<node_id> scene::nodes() const {
     std::vector<node_id> all = members(view);
-    std::ranges::stable_sort(all, {}, [this](node_id node) { return name(node); });
+    std::ranges::sort(all, {}, [this](node_id node) { return name(node); });
     return all;
 }
 

@@ -31,7 +31,7 @@ void select_columns(query& selection, const std::string& list) {
 
 key_range range_of(const arguments& asked, bool reversed) {
     const std::string prefix = asked.key("prefix");
-    const key_range range =
+    key_range range =
         key_range{asked.key("start"), asked.key("stop")}.intersection({prefix, prefix_end(prefix)});
     const std::string after = asked.key("after");
     if (after.empty()) {

@@ -1,5 +1,6 @@
 #include "actors/telemetry/recording/request_recorder.hpp"
 
+#include <memory>
 #include <utility>
 
 #include "actors/runtime/cycle_clock.hpp"
@@ -47,18 +48,16 @@ auto request_recorder::depart(const Request& request, std::string_view row, call
     next.region = request.region;
     next.principal = request.principal;
     next.row_size = row.copy(next.row.data(), next.row.size());
-    next.reply.swap(reply);
+    // An idle flight's callback is empty. Building in place costs half of an assignment.
+    std::construct_at(&next.reply, std::move(reply));
+    std::destroy_at(&reply);
+    std::construct_at(&reply, [this, &next](result<Reply>&& outcome) {
+        count(next, outcome);
+        const callback<Reply> caller = std::move(next.reply);
+        next.next_idle = std::exchange(std::get<flights<Reply>>(flights_).idle, &next);
+        caller(std::move(outcome));
+    });
     return next;
-}
-
-template <class Reply>
-callback<Reply> request_recorder::arrival(flight<Reply>& under_way) {
-    return [this, &under_way](result<Reply>&& outcome) {
-        count(under_way, outcome);
-        const callback<Reply> reply = std::move(under_way.reply);
-        under_way.next_idle = std::exchange(std::get<flights<Reply>>(flights_).idle, &under_way);
-        reply(std::move(outcome));
-    };
 }
 
 template <class Reply>
@@ -121,11 +120,10 @@ void request_recorder::count(const request_notes& notes, const result<Reply>& ou
                        .failure = failure != nullptr ? failure->what() : ""});
 }
 
-callback<batch_reply> request_recorder::watch(const batch_request& request,
-                                              callback<batch_reply>&& reply) {
+void request_recorder::watch(const batch_request& request, callback<batch_reply>& reply) {
     const std::vector<operation>& operations = request.operations;
     if (operations.empty()) {
-        return std::move(reply);
+        return;
     }
     auto& under_way = depart(request, row_of(operations.front()), reply);
     under_way.earlier.clear();
@@ -140,22 +138,17 @@ callback<batch_reply> request_recorder::watch(const batch_request& request,
         sampler_.add(request.region, row_of(operations[index]),
                      std::holds_alternative<write>(operations[index]));
     });
-    return arrival(under_way);
 }
 
-callback<scan_page> request_recorder::watch(const scan_request& request,
-                                            callback<scan_page>&& reply) {
+void request_recorder::watch(const scan_request& request, callback<scan_page>& reply) {
     auto& under_way =
         depart(request, request.open ? request.open->start : std::string_view(), reply);
     under_way.last = {operation_kind::scan, 1};
-    return arrival(under_way);
 }
 
-callback<aggregate_totals> request_recorder::watch(const aggregate_request& request,
-                                                   callback<aggregate_totals>&& reply) {
+void request_recorder::watch(const aggregate_request& request, callback<aggregate_totals>& reply) {
     auto& under_way = depart(request, request.aggregate->scan.start, reply);
     under_way.last = {operation_kind::aggregate, 1};
-    return arrival(under_way);
 }
 
 recorded_requests request_recorder::take() {

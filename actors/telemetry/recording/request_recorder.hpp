@@ -46,11 +46,10 @@ public:
 
     void calibrate(double microseconds_per_cycle, std::chrono::microseconds slow_threshold);
 
-    // Each returns the callback to use in place of `reply`. The recorder must outlive its call.
-    callback<batch_reply> watch(const batch_request& request, callback<batch_reply>&& reply);
-    callback<scan_page> watch(const scan_request& request, callback<scan_page>&& reply);
-    callback<aggregate_totals> watch(const aggregate_request& request,
-                                     callback<aggregate_totals>&& reply);
+    // Each replaces `reply` with a callback that also records. The recorder must outlive its call.
+    void watch(const batch_request& request, callback<batch_reply>& reply);
+    void watch(const scan_request& request, callback<scan_page>& reply);
+    void watch(const aggregate_request& request, callback<aggregate_totals>& reply);
 
     /// What has been answered since the last call.
     recorded_requests take();
@@ -87,9 +86,6 @@ private:
 
     template <class Reply, class Request>
     flight<Reply>& depart(const Request& request, std::string_view row, callback<Reply>& reply);
-
-    template <class Reply>
-    callback<Reply> arrival(flight<Reply>& under_way);
 
     template <class Reply>
     void count(const request_notes& notes, const result<Reply>& outcome);
