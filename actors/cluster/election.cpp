@@ -8,12 +8,6 @@ namespace troupe {
 
 using namespace std::chrono_literals;
 
-void take_over(catalog& contents, node_id node) {
-    contents.coordinator = node;
-    contents.coordinator_epoch = successor(contents.coordinator_epoch);
-    contents.changes.clear();
-}
-
 void election::tick(const catalog& known) {
     const steady_time now = environment_.steady_clock();
     cut_off_since_ =

@@ -7,11 +7,9 @@
 
 #include "actors/cluster/heartbeats.hpp"
 #include "actors/coordinator/catalog_store.hpp"
+#include "actors/coordinator/coordinator.hpp"
 
 namespace troupe {
-
-/// The part of a catalog edit that gives the role to `node`.
-void take_over(catalog& contents, node_id node);
 
 class election {
 public:

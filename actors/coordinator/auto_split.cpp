@@ -52,6 +52,11 @@ void auto_split::consider(region_id region) {
 }
 
 void auto_split::review() {
+    const std::uint64_t load = shared_.keeper.regions().operations();
+    if (load >= peak_load_ || shared_.now() - peak_at_ >= 4s) {
+        peak_load_ = load;
+        peak_at_ = shared_.now();
+    }
     for (const region_id region : candidates_.next_slice(128)) {
         consider(region);
     }
@@ -92,7 +97,8 @@ std::optional<split_cause> auto_split::cause_to_split(region_id region) const {
     // Pieces of up to half a node's share can be balanced well enough.
     const std::size_t nodes = shared_.nodes.usable().size();
     if (known.busy_since && nodes > 1 &&
-        load->operations_per_second * 2 * nodes > shared_.keeper.regions().operations() &&
+        load->operations_per_second * 2 * nodes >
+            std::max(peak_load_, shared_.keeper.regions().operations()) &&
         shared_.now() - *known.busy_since >= busy_time_needed(futile_splits(region))) {
         return split_cause::load;
     }

@@ -41,6 +41,9 @@ private:
     std::map<region_id, history> histories_;
     rotation candidates_;
     std::map<table_name, std::set<region_id>> due_;
+    /// The cluster's, of late. The sum dips while regions just split or moved are not yet measured.
+    std::uint64_t peak_load_ = 0;
+    steady_time peak_at_;
 };
 
 } // namespace troupe

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "actors/coordinator/coordinator.hpp"
+
 namespace troupe {
 namespace {
 
@@ -69,12 +71,18 @@ bool caretaker::pulse_is_due() const {
            shared_.now() - version_seen_at_ >= pulse_period;
 }
 
+/// A node that is draining is about to be removed. Changes under way finish first.
+bool caretaker::should_resign() const {
+    return shared_.nodes.of(shared_.contents().coordinator).state == node_state::draining &&
+           shared_.changes_under_way == 0 && !shared_.nodes.usable().empty();
+}
+
 void caretaker::tend() {
     if (shared_.keeper.is_single_node()) {
         shared_.to_examine.clear();
     }
-    const bool has_work =
-        !shared_.to_examine.empty() || shared_.keeper.has_abandoned_changes() || pulse_is_due();
+    const bool has_work = !shared_.to_examine.empty() || shared_.keeper.has_abandoned_changes() ||
+                          pulse_is_due() || should_resign();
     if (has_work && shared_.keeper.is_in_office() && !std::exchange(tending_, true)) {
         shared_.jobs.launch(run_round());
     }
@@ -145,7 +153,13 @@ void caretaker::examine(catalog_draft& draft, round& decided) {
         draft.events.push_back(
             fmt::format("repair: making a copy of {}", regions_counted(repairs)));
     }
-    if (pulse_is_due()) {
+    tend_nodes(draft);
+}
+
+void caretaker::tend_nodes(catalog_draft& draft) {
+    if (should_resign()) {
+        take_over(draft.edit(), shared_.nodes.usable().front());
+    } else if (pulse_is_due()) {
         draft.edit();
     }
     // A lost node's entry stays only while a region names it.
@@ -210,7 +224,7 @@ void caretaker::act_on(round& decided) {
         }
     }
     for (auto& [from, planned] : decided.hand_overs) {
-        if (!shared_.stopping) {
+        if (!shared_.stopping && shared_.keeper.is_in_office()) {
             for (const hand_over& each : planned) {
                 handing_over_.insert(each.region);
             }

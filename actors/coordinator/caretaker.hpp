@@ -41,9 +41,11 @@ private:
 
     void notice_nodes(const catalog& contents);
     bool pulse_is_due() const;
+    bool should_resign() const;
     job<> run_round();
     void examine(catalog_draft& draft, round& decided);
     verdict examine(catalog_draft& draft, replica_rules& rules, region_id region);
+    void tend_nodes(catalog_draft& draft);
     void act_on(round& decided);
 
     job<> carry_out(std::vector<hand_over> planned);

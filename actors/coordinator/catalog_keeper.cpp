@@ -139,7 +139,7 @@ catalog_draft catalog_keeper::apply(std::vector<waiting_edit>& batch) {
 }
 
 job<bool> catalog_keeper::write(const catalog_draft& draft, std::vector<waiting_edit>& batch) {
-    const std::shared_ptr<catalog> next = draft.result();
+    const std::shared_ptr<catalog>& next = draft.result();
     if (!next) {
         co_return true;
     }

@@ -182,4 +182,10 @@ std::unique_ptr<coordinator_port> make_coordinator(cluster_access& cluster, cata
     return std::make_unique<coordinator>(cluster, store, std::move(stored), std::move(settings));
 }
 
+void take_over(catalog& contents, node_id node) {
+    contents.coordinator = node;
+    contents.coordinator_epoch = successor(contents.coordinator_epoch);
+    contents.changes.clear();
+}
+
 } // namespace troupe

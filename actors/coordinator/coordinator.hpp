@@ -17,4 +17,7 @@ std::unique_ptr<coordinator_port> make_coordinator(cluster_access& cluster, cata
                                                    catalog_ptr stored,
                                                    coordinator_settings settings);
 
+/// Makes the node the coordinator, which ends the changes that the last one had listed.
+void take_over(catalog& contents, node_id node);
+
 } // namespace troupe

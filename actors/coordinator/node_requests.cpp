@@ -151,7 +151,8 @@ job<> serve(coordination& shared, const admin::remove_node& request) {
             }
         });
         if (node == contents.coordinator) {
-            refuse(contents, node, "removed", "it is the coordinator; stop it first");
+            throw error(error_code::unavailable,
+                        "the node is still the coordinator, and is handing that over; try again");
         }
 
         draft.events.push_back(fmt::format("removal of {}", node_name(contents, node)));

@@ -35,6 +35,7 @@ std::optional<node_id> placer::choose_for_copy(const region_descriptor& region) 
         }
     }
     std::vector<const node_standing*> holders;
+    holders.reserve(region.replicas.size());
     for (const replica& copy : region.replicas) {
         holders.push_back(&nodes_.of(copy.node));
     }

@@ -79,6 +79,17 @@ BOOST_AUTO_TEST_CASE(a_node_is_drained_and_then_removed) {
     BOOST_TEST(host.published->nodes.size() == 4);
 }
 
+BOOST_AUTO_TEST_CASE(a_coordinator_that_is_drained_resigns_and_can_then_be_removed) {
+    create("t", keys_for(10));
+    run(admin::drain_node{node_id{1}});
+    pass(1s);
+    BOOST_TEST_REQUIRE(raw(store.contents->coordinator) == 2);
+    restart();
+    pass(2s);
+    run(admin::remove_node{node_id{1}});
+    BOOST_TEST(has_copies("t", 3));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_drain_leaves_at_least_two_copies_and_can_be_called_off, three_nodes) {
     create("t", keys_for(6));
     run(admin::drain_node{node_id{3}});

@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(a_coordinator_that_is_cut_off_judges_nobody_and_shows_that_
 
 BOOST_AUTO_TEST_CASE(each_current_proposal_is_answered_and_only_a_sound_one_granted) {
     create("t");
-    const auto propose = [&](std::vector<int> nodes, std::uint64_t age = 0) {
+    const auto propose = [&](const std::vector<int>& nodes, std::uint64_t age = 0) {
         const region_descriptor before = entry("t").regions[0];
         in_sync_proposal proposal{before.id, before.epoch, before.revision - age};
         std::ranges::transform(nodes, std::back_inserter(proposal.in_sync), node_numbered);
