@@ -122,11 +122,7 @@ void local_copies::close(region_id region, const local_copy& copy) {
             finished(closed);
             return;
         }
-        edit_manifest([this, region] { storage_.discard({region}); },
-                      [this, region, finished](const result<done>& discarded) {
-                          release({region});
-                          finished(discarded);
-                      });
+        discard({region}, finished);
     });
 }
 
@@ -145,12 +141,22 @@ void local_copies::sweep() {
     std::erase_if(unwanted, [&](region_id id) { return kept.contains(id); });
     if (!unwanted.empty()) {
         in_use_.insert(unwanted.begin(), unwanted.end());
-        edit_manifest([this, unwanted] { storage_.discard(unwanted); },
-                      [this, unwanted, finished = expect(false)](const result<done>& discarded) {
-                          release(unwanted);
-                          finished(discarded);
-                      });
+        discard(unwanted, expect(false));
     }
+}
+
+/// The regions are in use, and it releases them. What a full disk keeps, a later sweep finds.
+void local_copies::discard(const std::vector<region_id>& regions, callback<done> reply) {
+    edit_manifest([this, regions] { storage_.discard(regions); },
+                  [this, regions, reply = std::move(reply)](const result<done>& discarded) {
+                      if (!discarded.ok()) {
+                          retries_.cut();
+                          environment_.after(std::chrono::seconds(1),
+                                             retries_.guard([this] { sweep(); }));
+                      }
+                      release(regions);
+                      reply(discarded);
+                  });
 }
 
 void local_copies::release(const std::vector<region_id>& regions) {
@@ -256,6 +262,7 @@ bool local_copies::note(region_id region, copy_report report) {
 }
 
 void local_copies::clear() {
+    retries_.cut();
     copies_.clear();
     must_follow_again_ = false;
     environment_.publish(routes_ = std::make_shared<route_table>(route_table{catalog_}));

@@ -13,6 +13,7 @@
 #include "actors/cluster/catalog_regions.hpp"
 #include "actors/cluster/member_environment.hpp"
 #include "actors/cluster/node_storage.hpp"
+#include "actors/runtime/lifeline.hpp"
 
 namespace troupe {
 
@@ -80,6 +81,7 @@ private:
     bool update(const listed_region& region, local_copy& copy) const;
     void close(region_id region, const local_copy& copy);
     void sweep();
+    void discard(const std::vector<region_id>& regions, callback<done> reply);
     void release(const std::vector<region_id>& regions);
     void derive(const node_call::derive& request, callback<node_reply> reply);
     void edit_manifest(task edit, callback<done> reply);
@@ -94,6 +96,7 @@ private:
     /// Being closed, discarded or derived, or a source: not to be opened or discarded meanwhile.
     std::multiset<region_id> in_use_;
     bool must_follow_again_ = false;
+    lifeline retries_;
 
     std::uint64_t rounds_ = 0;
     std::uint64_t adopted_ = 0;
