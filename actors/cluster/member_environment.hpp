@@ -43,7 +43,9 @@ public:
     /// For every loop to route by from now on.
     virtual void publish(route_table_ptr routes) = 0;
 
-    /// Whether one write to the log has been under way for seconds.
+    static constexpr std::chrono::seconds longest_log_write{3};
+
+    /// Whether one write to the log has been under way for longer than that.
     virtual bool log_is_stalled() = 0;
 
     virtual void inform(const std::string& event) = 0;

@@ -229,7 +229,7 @@ void local_host::publish(route_table_ptr routes) {
 }
 
 bool local_host::log_is_stalled() {
-    return halted_ || log_->busy_for() > 3s;
+    return halted_ || log_->busy_for() > longest_log_write;
 }
 
 void local_host::inform(const std::string& event) {

@@ -82,6 +82,16 @@ BOOST_AUTO_TEST_CASE(a_log_is_never_cut_at_its_own_commit_mark) {
     BOOST_TEST(read() == 2);
 }
 
+BOOST_AUTO_TEST_CASE(a_primary_that_has_lost_its_unsynced_tail_starts_a_new_epoch) {
+    primary.disk_stalled_until = time.now() + 100ms;
+    send(primary, put_number("r", 2));
+    time.run_for(50ms);
+    primary.kill();
+    primary.start();
+    BOOST_TEST(read() == 1);
+    await_recovery();
+}
+
 BOOST_AUTO_TEST_CASE(an_acknowledgement_from_an_earlier_epoch_commits_nothing) {
     backup.disk_stalled_until = time.now() + 400ms;
     const pending answer = send(primary, put_number("r", 2));
@@ -142,8 +152,12 @@ BOOST_FIXTURE_TEST_SUITE(reads, scene)
 BOOST_AUTO_TEST_CASE(a_new_primary_serves_no_read_until_its_inherited_tail_has_committed) {
     put(2);
     primary.cut_power();
-    await([&] { return &leader() != &primary; });
-    leader().disk_stalled_until = time.now() + 1500ms;
+    net.cut(coordinator.index, backup.index, peer::lane::replication);
+    net.cut(backup.index, coordinator.index, peer::lane::replication);
+    time.after(2s, [this] {
+        net.heal(coordinator.index, backup.index, peer::lane::replication);
+        net.heal(backup.index, coordinator.index, peer::lane::replication);
+    });
     BOOST_TEST(read() == 2);
 }
 
@@ -235,8 +249,10 @@ BOOST_AUTO_TEST_CASE(heartbeats_stop_when_the_log_has_made_no_progress_for_secon
 
 BOOST_AUTO_TEST_CASE(one_slow_sync_is_no_failure) {
     const std::uint64_t version = catalogs.contents()->version;
-    primary.disk_stalled_until = time.now() + 1500ms;
-    BOOST_TEST(call(primary, put_number("r", 2)).ok());
+    for (machine& each : machines) {
+        each.disk_stalled_until = time.now() + 1500ms;
+        BOOST_TEST(call(primary, put_number("r", 2)).ok());
+    }
     BOOST_TEST(catalogs.contents()->version == version);
 }
 

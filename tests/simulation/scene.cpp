@@ -7,7 +7,7 @@
 
 namespace troupe::simulation {
 
-scene::scene(int copies)
+scene::scene(std::size_t copies)
     : world(1), coordinator(found_with(copies)), primary(machines[1]), backup(machines[2]) {
     administer(0, admin::set_switch{cluster_switch::balancer, false}).value();
     administer(0, admin::move_region{region().id, primary.node()->id()}).value();
@@ -15,7 +15,7 @@ scene::scene(int copies)
     await_recovery();
 }
 
-machine& scene::found_with(int copies) {
+machine& scene::found_with(std::size_t copies) {
     found(3, {.flush = 1 << 20, .history = 1 << 20}, {}, copies);
     return machines[0];
 }

@@ -14,7 +14,7 @@ struct scene : world {
     /// Empty until the answer has come.
     using pending = std::shared_ptr<std::optional<result<outcome>>>;
 
-    explicit scene(int copies = 3);
+    explicit scene(std::size_t copies = 3);
 
     /// To that machine alone, which does not pass it on.
     pending send(const machine& to, operation asked);
@@ -51,7 +51,7 @@ struct scene : world {
     machine& backup;
 
 private:
-    machine& found_with(int copies);
+    machine& found_with(std::size_t copies);
 };
 
 inline bool is_acknowledged(const scene::pending& answer) {

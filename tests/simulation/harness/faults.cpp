@@ -10,7 +10,7 @@ namespace troupe::simulation {
 void faults::strike(machine& victim) {
     static constexpr std::array kinds{
         &faults::kill,          &faults::cut_power,   &faults::crash_within_a_write,
-        &faults::fail_a_write,  &faults::crash_all,   &faults::stop,
+        &faults::fail_a_sync,   &faults::crash_all,   &faults::stop,
         &faults::pause,         &faults::isolate,     &faults::cut_one_link,
         &faults::delay_packets, &faults::break_links, &faults::skew_clock,
         &faults::fill_disk,     &faults::slow_disk,   &faults::stall_disk,
@@ -43,7 +43,8 @@ bool faults::kill(machine& victim) {
 
 bool faults::cut_power(machine& victim) {
     victim.cut_power();
-    for_a_while([&victim] { victim.start(); });
+    // Now and then for so long that its copies are restored elsewhere.
+    for_a_while([&victim] { victim.start(); }, time_.chance(1) ? 100s : 3s);
     return true;
 }
 
@@ -55,10 +56,11 @@ bool faults::crash_within_a_write(machine& victim) {
     return true;
 }
 
-bool faults::fail_a_write(machine& victim) {
-    victim.note("will fail a write");
-    victim.files->fail_after(time_.below(30));
-    for_a_while([&victim] { victim.files->fail_after(std::numeric_limits<std::uint64_t>::max()); });
+bool faults::fail_a_sync(machine& victim) {
+    victim.note("will fail a sync");
+    victim.files->fail_sync_after(time_.below(20));
+    for_a_while(
+        [&victim] { victim.files->fail_sync_after(std::numeric_limits<std::uint64_t>::max()); });
     return true;
 }
 
@@ -170,7 +172,7 @@ bool faults::fill_disk(machine& victim) {
 bool faults::slow_disk(machine& victim) {
     victim.note("has a slow disk");
     victim.slowest_disk = time_.between(10ms, 400ms);
-    for_a_while([&victim] { victim.slowest_disk = 2ms; });
+    for_a_while([&victim] { victim.slowest_disk = victim.limits.disk; });
     return true;
 }
 
@@ -206,7 +208,7 @@ bool faults::doubt_store(machine& /*victim*/) {
 }
 
 bool faults::wipe(machine& victim) {
-    if (harmed_ != nullptr) {
+    if (!may_harm(victim)) {
         return false;
     }
     harmed_ = &victim;
@@ -218,7 +220,7 @@ bool faults::wipe(machine& victim) {
 
 bool faults::flip_bit(machine& victim) {
     const auto files = victim.files->sizes();
-    if (harmed_ != nullptr || files.empty()) {
+    if (!may_harm(victim) || files.empty()) {
         return false;
     }
     const auto& [name, size] = time_.pick(files);
@@ -230,6 +232,9 @@ bool faults::flip_bit(machine& victim) {
     const std::uint64_t bit = time_.below(1 + time_.below(8 * size));
     victim.note(fmt::format("has bit {} of {} flipped", bit, name));
     victim.files->flip_bit(name, bit);
+    if (time_.chance(50)) {
+        kill(victim);
+    }
     return true;
 }
 

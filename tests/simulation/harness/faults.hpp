@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "tests/simulation/harness/world.hpp"
 
@@ -30,7 +31,7 @@ private:
     bool kill(machine& victim);
     bool cut_power(machine& victim);
     bool crash_within_a_write(machine& victim);
-    bool fail_a_write(machine& victim);
+    bool fail_a_sync(machine& victim);
     bool crash_all(machine& victim);
     bool stop(machine& victim);
     bool pause(machine& victim);
@@ -48,13 +49,17 @@ private:
     bool wipe(machine& victim);
     bool flip_bit(machine& victim);
 
+    /// Two in-sync copies survive the loss of one disk, so only one machine's is harmed.
+    bool may_harm(const machine& victim) const {
+        return harmed_ == nullptr || harmed_ == &victim;
+    }
+
     void sever(std::size_t from, std::size_t to, std::vector<task>& mends);
 
     world& world_;
     timeline& time_;
     std::size_t begun_ = 0;
     std::size_t lasting_ = 0;
-    /// Two in-sync copies survive the loss of one disk, so only one machine's is harmed.
     const machine* harmed_ = nullptr;
 };
 

@@ -169,7 +169,7 @@ void host::publish(route_table_ptr routes) {
 }
 
 bool host::log_is_stalled() {
-    return log_.busy_for() > 3s;
+    return log_.busy_for() > longest_log_write;
 }
 
 void host::inform(const std::string& event) {

@@ -10,7 +10,7 @@
 namespace troupe::simulation {
 
 machine::machine(timeline& events, network& links, store& catalogs, std::size_t number,
-                 sizes chosen)
+                 build chosen)
     : time(events), net(links), index(number), limits(chosen), session(events, catalogs),
       drift_(static_cast<std::int64_t>(events.below(41)) - 20),
       steady_origin_(events.between(1s, 1000s)) {

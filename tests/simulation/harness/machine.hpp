@@ -16,19 +16,20 @@ namespace troupe::simulation {
 
 class host;
 
-/// Small limits, so that a few writes take every path.
-struct sizes {
+/// What a machine is like in health. Its limits are small, so that a few writes take every path.
+struct build {
     std::size_t flush = 4 << 10;
     std::uint64_t log_file = 16 << 10;
     std::size_t history = 16 << 10;
     std::size_t memstores = 1 << 20;
     std::size_t cache = 1 << 20;
     std::uint64_t region = 1 << 30;
+    span disk = 2ms; ///< The longest that a piece of work on it takes.
 };
 
 class machine {
 public:
-    machine(timeline& events, network& links, store& catalogs, std::size_t number, sizes chosen);
+    machine(timeline& events, network& links, store& catalogs, std::size_t number, build chosen);
     machine(const machine&) = delete;
     machine& operator=(const machine&) = delete;
     ~machine();
@@ -69,12 +70,12 @@ public:
     timeline& time;
     network& net;
     const std::size_t index;
-    const sizes limits;
+    const build limits;
     node_settings settings;
     store_session session;
 
     std::unique_ptr<memory_file_system> files = std::make_unique<memory_file_system>();
-    span slowest_disk = 2ms;
+    span slowest_disk = limits.disk;
     span disk_stalled_until{};
     span slowest_loop = 50us; ///< Of those that run regions, other than the first.
     std::chrono::milliseconds clock_skew{0};

@@ -52,8 +52,8 @@ void network::send(std::size_t from, std::size_t to, node_id addressee, peer::pa
         }
         receiver->receive(std::move(sent));
     };
-    time_.in_order(lane.order, time_.between(30us, 400us + way.most_delay), std::move(arrive),
-                   &receiver->events);
+    time_.in_order(lane.order, time_.between(30us, longest_trip + way.most_delay),
+                   std::move(arrive), &receiver->events);
 }
 
 void network::break_link(std::size_t from, std::size_t to) {

@@ -52,6 +52,8 @@ public:
         links_[from][to].most_delay = most;
     }
 
+    span longest_trip = 400us; ///< Of a packet, in health.
+
 private:
     static constexpr std::array all_lanes{peer::lane::control, peer::lane::calls,
                                           peer::lane::replication, peer::lane::copies};

@@ -15,14 +15,16 @@ constexpr std::uint64_t least_operations = 1000;
 constexpr std::uint64_t least_faults = 5;
 constexpr span stormy_period = 6s;
 
-sizes random_sizes(timeline& time) {
+build random_build(timeline& time) {
     static constexpr std::array<std::size_t, 3> flushes{4 << 10, 8 << 10, 1 << 20};
     static constexpr std::array<std::size_t, 3> histories{1 << 10, 8 << 10, 1 << 20};
     return {.flush = time.pick(flushes),
             .log_file = std::uint64_t{16 << 10} << time.below(3),
             .history = time.pick(histories),
+            .memstores = std::size_t{1} << (time.chance(15) ? 16 : 20),
             .cache = std::size_t{1} << (time.chance(20) ? 0 : 20),
-            .region = std::uint64_t{1} << (time.chance(10) ? 11 : 30)};
+            .region = std::uint64_t{1} << (time.chance(10) ? 11 : 30),
+            .disk = time.chance(30) ? 30ms : 2ms};
 }
 
 class random_run {
@@ -31,13 +33,19 @@ public:
 
     run_summary play() {
         const std::size_t machines = 3 + time_.below(3);
-        world_.found(machines, random_sizes(time_), {"f", "l"});
+        world_.found(machines, random_build(time_), {"f", "l"});
+        world_.net.longest_trip = time_.chance(30) ? 20ms : 400us;
+        world_.catalogs.on_write = [this] {
+            if (time_.chance(50)) {
+                time_.after(time_.between(0ms, 10ms), [this] { strike_if_due(); });
+            }
+        };
         workload clients(world_);
         plan();
+        undo_closures();
         time_.run_for(stormy_period + 2s);
-        time_.run_until([this] { return faults_.have_ended(); }, 1min, 10ms);
+        time_.run_until([this] { return faults_.have_ended(); }, 2min, 10ms);
         time_.note("run", "the faults have ended");
-        end_drains();
         clients.finish(least_operations);
         world_.await_recovery();
         return {clients.answered(), faults_.begun(), changes_, time_.fingerprint()};
@@ -50,13 +58,24 @@ private:
         for (std::uint64_t left = least_faults + time_.below(4); left > 0; --left) {
             const bool follows = at < stormy_period && time_.chance(40);
             at = follows ? at + time_.between(0ms, 1500ms) : time_.between(0ms, stormy_period);
-            time_.after(at, [this] { faults_.strike(choose_victim()); });
+            time_.after(at, [this] {
+                ++faults_due_;
+                time_.after(time_.chance(50) ? 0ms : 400ms, [this] { strike_if_due(); });
+            });
             if (time_.chance(60)) {
                 time_.after(std::max(0us, at - time_.between(0ms, 30ms)), [this] { change(); });
             }
         }
         for (std::uint64_t left = 2 + time_.below(5); left > 0; --left) {
             time_.after(time_.between(0ms, stormy_period), [this] { change(); });
+        }
+    }
+
+    /// A fault that is due may wait a moment, to strike just as the catalog changes.
+    void strike_if_due() {
+        if (faults_due_ > 0) {
+            --faults_due_;
+            faults_.strike(choose_victim());
         }
     }
 
@@ -71,7 +90,7 @@ private:
         const std::size_t index = time_.below(regions.size());
         const admin::region_selection one{the_table, regions[index].id};
         const node_id node = time_.pick(world_.catalogs.contents()->nodes).first;
-        switch (time_.below(14)) {
+        switch (time_.below(17)) {
         case 0:
         case 1:
         case 2:
@@ -91,6 +110,12 @@ private:
             return time_.chance(50) ? admin_request(admin::drop_snapshot{"s"}) : admin::check{};
         case 10:
             return admin::drain_node{node};
+        case 11:
+            return admin::clone_snapshot{"s", {.qualifier = "clone"}};
+        case 12:
+            return admin::alter_table{schema_with(2 + time_.below(world_.machines.size() - 1))};
+        case 13:
+            return admin::disable_table{the_table};
         default:
             return admin::move_region{one.region, node};
         }
@@ -109,21 +134,27 @@ private:
                           });
     }
 
-    /// A request to drain may arrive late, so this goes on to the end.
-    void end_drains() {
+    /// Enables the table again at once, and ends drains once the storm is over.
+    void undo_closures() {
+        const auto request = [this](admin_request asked) {
+            world_.administer(time_.below(world_.machines.size()), std::move(asked), 1s,
+                              [](const result<admin_reply>& /*outcome*/) {});
+        };
+        if (!world_.table().enabled) {
+            request(admin::enable_table{the_table});
+        }
         for (const auto& [node, entry] : world_.catalogs.contents()->nodes) {
-            if (entry.state == node_state::draining) {
-                world_.administer(time_.below(world_.machines.size()),
-                                  admin::drain_node{node, false}, 1s,
-                                  [](const result<admin_reply>& /*outcome*/) {});
+            if (entry.state == node_state::draining && time_.now() > stormy_period) {
+                request(admin::drain_node{node, false});
             }
         }
-        time_.after(300ms, [this] { end_drains(); });
+        time_.after(300ms, [this] { undo_closures(); });
     }
 
     world world_;
     timeline& time_ = world_.time;
     faults faults_{world_};
+    std::uint64_t faults_due_ = 0;
     std::uint64_t changes_ = 0;
 };
 

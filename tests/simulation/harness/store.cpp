@@ -10,6 +10,7 @@ bool store::replace(const catalog_ptr& before, const catalog_ptr& next) {
         return false;
     }
     contents_ = next;
+    on_write();
     if (time_.is_tracing()) {
         time_.note("store", describe(*next));
     }

@@ -19,6 +19,8 @@ public:
     /// False if the catalog is no longer `before`.
     bool replace(const catalog_ptr& before, const catalog_ptr& next);
 
+    task on_write = [] {};
+
 private:
     timeline& time_;
     catalog_ptr contents_;

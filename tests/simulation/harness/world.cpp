@@ -10,17 +10,22 @@
 
 namespace troupe::simulation {
 
-void world::found(std::size_t count, sizes limits, std::vector<std::string> split_keys,
-                  int copies) {
-    for (std::size_t index = 0; index < count; ++index) {
-        machines.emplace_back(time, net, catalogs, index, limits).start();
-    }
-    time.run_for(1s);
+table_schema schema_with(std::size_t copies) {
     table_schema schema{.name = the_table,
                         .families = {{"f", {{"BLOCKSIZE", "1024"}}}, {"g", {{"VERSIONS", "2"}}}},
                         .attributes = {{"COPIES", std::to_string(copies)}}};
     resolve(schema);
-    administer(0, admin::create_table{std::move(schema), std::move(split_keys)}).value();
+    return schema;
+}
+
+void world::found(std::size_t count, build limits, std::vector<std::string> split_keys,
+                  std::size_t copies) {
+    for (std::size_t index = 0; index < count; ++index) {
+        machines.emplace_back(time, net, catalogs, index, limits).start();
+    }
+    time.run_for(1s);
+
+    administer(0, admin::create_table{schema_with(copies), std::move(split_keys)}).value();
 }
 
 template <class Reply, class Ask>

@@ -10,13 +10,18 @@
 
 namespace troupe::simulation {
 
+inline const table_name the_table{.qualifier = "t"};
+
+/// Of that table. It has the families `f` and `g`.
+table_schema schema_with(std::size_t copies);
+
 class world {
 public:
     explicit world(std::uint64_t seed, bool tracing = false) : time(seed, tracing) {}
 
-    /// Starts the machines, and makes the table `t` with the families `f` and `g`.
-    void found(std::size_t count, sizes limits, std::vector<std::string> split_keys = {},
-               int copies = 3);
+    /// Starts the machines, and makes the table.
+    void found(std::size_t count, build limits, std::vector<std::string> split_keys = {},
+               std::size_t copies = 3);
 
     /// Each is answered once, with `timed_out` if nothing else has come within `patience`.
     void execute(std::size_t via, batch_request request, span patience,
@@ -51,7 +56,5 @@ private:
 
     std::optional<std::string> unrest_of(machine& place) const;
 };
-
-inline const table_name the_table{.qualifier = "t"};
 
 } // namespace troupe::simulation
