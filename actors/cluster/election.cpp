@@ -79,9 +79,17 @@ void election::visit_store(verdict must_go) {
                 fmt::format("the catalog is out of reach: {}", outcome.error().what()));
         }
         if (*found) {
+            last_read_ = environment_.steady_clock();
             learn_(*found);
         }
     });
+}
+
+/// A coordinator may have been deposed, which only the store can tell it.
+bool election::is_cut_off(const catalog& known) const {
+    return !beats_.hears_most() &&
+           (known.coordinator == self_ ? environment_.steady_clock() >= last_read_ + 1s
+                                       : !beats_.health(known.coordinator).in_touch);
 }
 
 bool election::may_judge_nodes() const {

@@ -30,6 +30,9 @@ public:
     /// As in `cluster_access`.
     bool may_judge_nodes() const;
 
+    /// Whether the others may be changing the catalog without this node's hearing of it.
+    bool is_cut_off(const catalog& known) const;
+
 private:
     /// Whether the coordinator that the stored catalog names should be replaced.
     using verdict = std::function<bool(const catalog&)>;
@@ -55,6 +58,7 @@ private:
     bool visiting_ = false;
     bool store_failed_ = false;
     steady_time next_visit_ = steady_time::min();
+    steady_time last_read_ = steady_time::min();
 };
 
 } // namespace troupe

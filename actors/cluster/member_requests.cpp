@@ -180,7 +180,7 @@ void member::locate(const table_name& table, callback<admin_reply> reply) {
         return entry == known().tables.end() || !beats_.hears_most() || !is_in_flux(*entry->second);
     };
     wait_until(is_settled, steady_clock() + 3s, [this, table, reply = std::move(reply)] {
-        if (!beats_.hears_most() && !beats_.health(known().coordinator).in_touch) {
+        if (election_.is_cut_off(known())) {
             reply(error(error_code::unavailable, "this node is cut off from its cluster"));
         } else {
             reply(attempt([&] { return admin_reply(known().table(table)); }));
