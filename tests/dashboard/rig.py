@@ -19,7 +19,7 @@ from selenium.webdriver.chrome.service import Service
 
 ROOT = Path(__file__).resolve().parents[2]
 TROUPE = str(ROOT / "build/release/troupe")
-PATIENCE = int(os.environ.get("PATIENCE", "120"))
+PATIENCE = 120
 
 
 def eventually(read, holds=bool):
@@ -162,13 +162,16 @@ class Browser:
         return self.driver.execute_script(f"return {expression}")
 
     def find(self, selector):
-        return eventually(lambda: self.driver.find_elements("css selector", selector))[0]
+        return eventually(lambda: self.visible(selector, "[0]"))
+
+    def visible(self, selector, part):
+        return self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].filter((each) => "
+            f"each.checkVisibility({{visibilityProperty: true}})){part}", selector)
 
     def sees(self, text, within="body"):
         """Waits until the text is visible in the element, and returns all that is."""
-        script = ("return [...document.querySelectorAll(arguments[0])]"
-                  ".filter((each) => each.checkVisibility()).map((each) => each.innerText).join()")
-        return eventually(lambda: self.driver.execute_script(script, within),
+        return eventually(lambda: self.visible(within, ".map((each) => each.innerText).join()"),
                           lambda shown: text in shown)
 
     def faults(self):

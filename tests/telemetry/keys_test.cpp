@@ -141,6 +141,7 @@ BOOST_AUTO_TEST_CASE(an_even_or_a_slight_load_raises_no_alarm) {
         BOOST_TEST(diagnosis_of(regions, [](auto, auto random) { return random; }).pattern ==
                    "even");
     }
+    BOOST_TEST(diagnosis_of(1, [](auto, auto random) { return random % 5; }).pattern == "even");
     BOOST_TEST(diagnosis_of(8, [](auto, auto) { return 1; }, 3).pattern == "quiet");
     BOOST_TEST(says(diagnosis_of(8, [](auto, auto) { return 1; }, 0), "no requests"));
 }

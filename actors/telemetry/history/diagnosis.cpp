@@ -104,9 +104,11 @@ private:
                                                         : "too few requests to show a pattern")};
     }
 
-    /// A key that was cut short may stand for many rows.
+    /// Among a few rows, a large share is no more than fair. A key that was cut short may stand for
+    /// many rows.
     std::optional<finding> hot_row(const std::vector<key_load>& rows) const {
-        if (rows.empty() || share(rows[0].total()) < hot_row_share ||
+        const double twice_fair = 2 / static_cast<double>(loads_.size());
+        if (rows.empty() || share(rows[0].total()) < std::clamp(twice_fair, hot_row_share, 0.75) ||
             rows[0].key.size() == kept_key_size) {
             return std::nullopt;
         }

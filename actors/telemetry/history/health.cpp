@@ -12,8 +12,9 @@ health_judge::health_judge(const cluster_view& view, const cluster_picture& pict
 
 region_health health_judge::of(const table_entry& table, const region_descriptor& region) const {
     const copy_picture* primary = picture_.copy(region.primary(), region.id);
-    const bool serves = region.assigned && !view_.silent.contains(region.primary()) &&
-                        (primary == nullptr || primary->status.serving);
+    // The status may be older than the catalog, and so a backup's.
+    const bool refuses = primary != nullptr && primary->status.primary && !primary->status.serving;
+    const bool serves = region.assigned && !view_.silent.contains(region.primary()) && !refuses;
     const auto counts = [&](const replica& listed) {
         const copy_picture* copy = picture_.copy(listed.node, region.id);
         return listed.in_sync && !view_.silent.contains(listed.node) &&

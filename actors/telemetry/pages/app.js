@@ -71,19 +71,25 @@ function showDisconnected() {
 
 /** A refusal, as for a table that has been dropped, takes the place of the page. */
 async function fill(page, contact) {
+  let refusal = null;
   try {
-    if (!main.contains(page.roots[0])) {
-      main.replaceChildren(...page.roots);
-    }
     await page.refresh(contact);
   } catch (failure) {
     if (!(failure instanceof Refusal)) {
       throw failure;
     }
-    if (page === current) {
-      main.replaceChildren(element("div.card", empty("This cannot be shown", failure.message)));
-    }
+    refusal = empty("This cannot be shown", failure.message);
   }
+  if (page === current) {
+    showRefusal(refusal);
+    main.classList.remove("loading");
+  }
+}
+
+function showRefusal(refusal) {
+  main.hidden = refusal !== null;
+  byId("refusal").hidden = refusal === null;
+  update(byId("refusal"), refusal);
 }
 
 async function refresh() {
@@ -111,16 +117,16 @@ function open() {
   const name = Object.hasOwn(pages, asked) ? asked : "overview";
   const { title, make, timed, under } = pages[name];
   destroyPlots();
-  main.replaceChildren();
+  showRefusal(null);
   current = make(parameters);
-  current.roots = current.contents.map((each) => each.root ?? each);
+  main.replaceChildren(...current.contents.map((each) => each.root ?? each));
+  main.classList.add("loading");
 
   document.title = `${current.title ?? title} · Troupe`;
   update(byId("title"), current.title ?? title);
   update(byId("menu"), Object.entries(pages).filter(([, page]) => page.outline).map(([id, page]) =>
     element("a", { href: link(id), "aria-current": id === (under ?? name) && "page" },
       icon(page.outline), page.title)));
-  byId("menu").querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
   byId("ranges").hidden = !timed;
   update(byId("ranges"), choices("range", [["", "10m"], ["1h", "1h"], ["24h", "24h"]], parameters.range));
   refresh();

@@ -29,9 +29,9 @@ function valueOf(cell) {
   const number = counter(cell);
   const shown = cell.value.replace(escape, ".").length;
   return [
-    element("code", readable(cell.value)),
+    element(shown > 400 ? "code.long" : "code", readable(cell.value)),
     number !== null && element("span.muted", ` = ${number}`),
-    cell.size > shown && element("span.muted", `… ${format.bytes(cell.size)} in all`),
+    cell.size > shown && element("span.muted", `Cut short: ${format.bytes(cell.size)} in all`),
   ];
 }
 
@@ -52,7 +52,7 @@ function cellList(rows) {
   const more = () => element("span.muted", "This row has more cells. Name the columns to see them.");
   return table([
     ["Row", "key", ({ row }) => row && key(row.key)],
-    ["Column", "", ({ cell }) => cell && key(`${cell.family}:${cell.qualifier}`)],
+    ["Column", "key", ({ cell }) => cell && key(`${cell.family}:${cell.qualifier}`)],
     ["Timestamp", "muted", ({ cell }) => cell && stampOf(cell)],
     ["Value", "prose", ({ cell }) => (cell ? valueOf(cell) : more())],
   ], lines, ({ row }) => (row ? "" : "continued"));

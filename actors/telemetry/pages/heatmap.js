@@ -28,6 +28,18 @@ function edgesOf(bands) {
   return [0, ...bands.map((band) => (edge += band.height))];
 }
 
+/** Long keys often differ only at their ends, so what they all start with is left out. */
+function shorten(starts) {
+  const [first, ...others] = starts.filter(Boolean);
+  let shared = 0;
+  while (others.length > 0 && others.every((other) => shared < other.length && other[shared] === first[shared])) {
+    shared += 1;
+  }
+  const escape = first?.lastIndexOf("\\", shared) ?? -1;
+  const cut = escape >= 0 && escape > shared - 4 ? escape : shared;
+  return starts.map((start) => (cut > 6 && start.length > 16 ? `…${start.slice(cut)}` : start));
+}
+
 /** As many as fit, and the starts of regions first. */
 function keyLabels(bands, edges) {
   const startsRegion = (index) => bands[index].region !== bands[index - 1]?.region;
@@ -38,8 +50,9 @@ function keyLabels(bands, edges) {
       chosen.push(index);
     }
   }
-  return chosen.map((index) => {
-    const label = element("code", { title: bands[index].start }, bands[index].start || "(start)");
+  const texts = shorten(chosen.map((index) => bands[index].start));
+  return chosen.map((index, at) => {
+    const label = element("code", { title: bands[index].start }, texts[at] || "(start)");
     label.style.top = `min(${edges[index] * 100}%, 100% - 12px)`;
     return label;
   });
@@ -107,7 +120,9 @@ export function heatmap(kinds) {
     panel = next;
     edges = edgesOf(panel.bands);
     const length = panel.times.length * panel.step_seconds * 1000;
-    update(keys, keyLabels(panel.bands, edges));
+    const labels = keyLabels(panel.bands, edges);
+    keys.style.setProperty("--letters", Math.max(...labels.map((label) => label.textContent.length)));
+    update(keys, labels);
     update(times, [0, 0.25, 0.5, 0.75, 1].map((share) =>
       element("span", format.clock(panel.times[0] + share * length, panel.step_seconds < 30))));
     paint();

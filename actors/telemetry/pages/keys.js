@@ -29,7 +29,7 @@ export default function keys({ range, table: asked, show }) {
   const verdict = element("div.callout", { id: "verdict" });
   const map = heatmap(kinds.map((kind) => `${kind}_per_second`));
   const mapCard = card("Key heatmap",
-    "Time runs across and keys down. A bright line is a hot row or range; a diagonal is a sequential key.");
+    "Time runs across and keys down. A stripe is a hot row or range; a diagonal is a sequential key.");
   mapCard.body.append(map.root);
   const hottest = card("Hottest rows", "Estimated from a sample of the latest requests");
   const none = element("div.card", noTables());

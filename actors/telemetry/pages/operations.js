@@ -25,9 +25,12 @@ function slowList(requests) {
 
 export default function operations({ range }) {
   const third = { kind: ".third" };
+  const errors = { ...third, least: 1 };
+  const causes = plot("Errors by cause", "Of all operations", format.rate,
+    { ...errors, nothing: "No errors in this time" });
   const plots = {
-    per_second: plot("Rate", "Operations each second; a scan counts once a page", format.rate),
-    errors_per_second: plot("Errors", "Including those that clients retry", format.rate, { least: 1 }),
+    per_second: plot("Rate", "A scan counts once a page", format.rate, third),
+    errors_per_second: plot("Errors", "Including those that clients retry", format.rate, errors),
     p50_ms: plot("Median latency", "Half are quicker", format.duration, third),
     p99_ms: plot("p99 latency", "One in 100 is slower", format.duration, third),
     p999_ms: plot("p99.9 latency", "One in 1,000 is slower", format.duration, third),
@@ -40,8 +43,11 @@ export default function operations({ range }) {
     for (const [field, each] of Object.entries(plots)) {
       each.draw(panel.times, byOperation(panel, field));
     }
+    causes.draw(panel.times, Object.entries(panel.errors_by_cause)
+      .map(([cause, values], hue) => ({ name: cause.replace("_", " "), values, hue: hue + 2 }))
+      .filter((line) => line.values.some((rate) => rate > 0)));
     slow.show(slowList(requests));
   }
 
-  return { contents: [...Object.values(plots), slow], refresh };
+  return { contents: [...Object.values(plots).toSpliced(2, 0, causes), slow], refresh };
 }

@@ -19,6 +19,32 @@ function placeTicks(axis) {
   }
 }
 
+/** Powers of ten, so that a spike does not flatten the rest. */
+const logarithmic = {
+  type: "logarithmic",
+  min: undefined,
+  afterDataLimits(axis) {
+    axis.min = 10 ** Math.floor(Math.log10(Math.max(axis.min, 0.001)));
+    axis.max = Math.max(10 ** Math.ceil(Math.log10(axis.max)), axis.min * 10);
+  },
+  afterBuildTicks(axis) {
+    const powers = Math.round(Math.log10(axis.max / axis.min)) + 1;
+    axis.ticks = Array.from({ length: powers }, (_, power) => ({ value: axis.min * 10 ** power }));
+  },
+};
+
+/** Steps that are round in KiB and MiB. */
+const binary = {
+  afterBuildTicks(axis) {
+    const step = 2 ** Math.ceil(Math.log2(Math.max(axis.max, 4) / 4));
+    const steps = Math.ceil(axis.max / step);
+    axis.max = steps * step;
+    axis.ticks = Array.from({ length: steps + 1 }, (_, index) => ({ value: index * step }));
+  },
+};
+
+const axes = new Map([[format.duration, logarithmic], [format.bytes, binary]]);
+
 function options(show, scale) {
   const [grid, color] = isDark() ? ["#2a3040", "#96a0b6"] : ["#e9ecf3", "#5f6b84"];
   const font = { size: 11, family: getComputedStyle(document.body).fontFamily };
@@ -50,6 +76,7 @@ function options(show, scale) {
         suggestedMax: scale.least,
         grid: { color: grid, drawBorder: false, drawTicks: false },
         ticks: { color, font, padding: 8, maxTicksLimit: 5, precision: scale.precision, callback: show },
+        ...axes.get(show),
       },
     },
   };
@@ -64,7 +91,8 @@ function dataset({ name, values }, color, filled) {
     borderColor: color,
     backgroundColor: `${color}${filled ? "22" : ""}`,
     pointBackgroundColor: color,
-    fill: filled,
+    fill: filled && "start",
+    clip: 4,
     borderWidth: 1.75,
     borderJoinStyle: "round",
     pointRadius: values.map((_, index) => (alone(index) ? 1.5 : 0)),
@@ -79,13 +107,18 @@ function dataset({ name, values }, color, filled) {
 export function plot(title, note, show, settings = {}) {
   const { root, body } = card(title, note, `.plot${settings.kind ?? ".half"}`);
   const canvas = element("canvas", { role: "img", "aria-label": `Chart: ${title}` });
-  const blank = empty(settings.nothing ?? "No requests in this time");
+  const blank = empty(settings.nothing ?? "No requests in this time",
+    "A point appears at the end of each step.");
+  blank.hidden = true;
   const legend = element("div.legend");
   body.append(element("div.canvas", canvas, blank), legend);
   let chart;
 
   /** A line is {name, values}, and may have a `hue`, an index into the palette. */
   function draw(times, lines) {
+    if (!canvas.isConnected) {
+      return;
+    }
     const palette = palettes[isDark() ? "dark" : "light"];
     const color = (line, index) => palette[(line.hue ?? index) % palette.length];
     blank.hidden = lines.some((line) => line.values.some((value) => value !== null));

@@ -36,5 +36,5 @@ export const actors = ({ range }) => page("actors", range, {
     format.duration, { nothing }),
   busy_ratio: plot("Loops busy", "Near 100%, add loops or nodes", format.percent, { least: 1, nothing }),
   operations_per_second: plot("Operations", "By the node that clients sent them to", format.rate, whole),
-  processor_cores: plot("Processor", "Cores in use by the whole process", format.amount, { nothing }),
+  processor_cores: plot("Processor", "Cores in use by the whole process", format.amount, { least: 0.1, nothing }),
 });

@@ -100,7 +100,7 @@ std::vector<node_id> scene::nodes() const {
 window scene::window_of(std::size_t range) const {
     // By this time every node has closed the step, unless its clock is behind.
     constexpr std::int64_t settling_milliseconds = 500;
-    constexpr std::int64_t fewest_steps = 24;
+    constexpr std::int64_t fewest_steps = 12;
     const stamp settled{raw(gathered_at) - settling_milliseconds};
     const step_series& recorded = picture.merged.series[range];
     window shown{spans[range]};

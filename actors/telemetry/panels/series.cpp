@@ -97,7 +97,15 @@ json::object operations_panel(const scene& shown, const arguments& asked) {
                 time, [kind](const step& each) -> auto& { return each.operations[kind]; });
         }
     }
+    json::object causes;
+    for (std::size_t cause = 0; cause < cause_names.size(); ++cause) {
+        causes[cause_names[cause]] = time.series([&](const step& each) {
+            return rounded(static_cast<double>(all_operations(each).failures[cause]) /
+                           time.reach.step_seconds());
+        });
+    }
     json::object panel = time.describe();
+    panel["errors_by_cause"] = std::move(causes);
     panel["all"] = describe_operation(time, all_operations);
     panel["operations"] = std::move(operations);
     return panel;
