@@ -24,7 +24,7 @@ member::member(member_environment& environment, node_storage& storage, catalog_s
     storage.resources.leads_from = environment.steady_clock() + heartbeats::longest_lease;
 }
 
-void member::start(catalog_ptr first, callback<done> reply) {
+void member::start(const catalog_ptr& first, callback<done> reply) {
     learn(first);
     tell_all();
     tick();
@@ -32,7 +32,7 @@ void member::start(catalog_ptr first, callback<done> reply) {
                steady_time::max(), std::bind_front(std::move(reply), done{}));
 }
 
-void member::wait_until(std::function<bool()> condition, steady_time deadline, task then) {
+void member::wait_until(const std::function<bool()>& condition, steady_time deadline, task then) {
     if (condition() || environment_.steady_clock() >= deadline) {
         environment_.post(std::move(then));
     } else {

@@ -30,7 +30,7 @@ public:
            member_settings settings);
 
     /// `reply` runs once its copies have opened.
-    void start(catalog_ptr first, callback<done> reply);
+    void start(const catalog_ptr& first, callback<done> reply);
 
     /// Hands its duties to other nodes, as far as they can take them, within a few seconds.
     void leave(callback<done> reply);
@@ -123,7 +123,7 @@ private:
     void note_health();
     void note_loss(node_id node);
     bool has_duties() const;
-    void wait_until(std::function<bool()> condition, steady_time deadline, task then);
+    void wait_until(const std::function<bool()>& condition, steady_time deadline, task then);
 
     // In member_requests.cpp.
     void take_in_order(peer::packet packet);
@@ -132,7 +132,8 @@ private:
     void serve(admin_request request, callback<admin_reply> reply);
     void locate(const table_name& table, callback<admin_reply> reply);
     bool is_in_flux(const table_entry& table) const;
-    void ask_coordinator(admin_request request, steady_time deadline, callback<admin_reply> reply);
+    void ask_coordinator(admin_request request, steady_time deadline,
+                         const callback<admin_reply>& reply);
 
     member_environment& environment_;
     catalog_store& store_;

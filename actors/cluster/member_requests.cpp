@@ -150,13 +150,13 @@ void member::administer(admin_request request, callback<admin_reply> reply) {
     } else if (known().nodes.empty()) {
         serve(std::move(request), std::move(reply));
     } else {
-        ask_coordinator(std::move(request), steady_clock() + 5s, std::move(reply));
+        ask_coordinator(std::move(request), steady_clock() + 5s, reply);
     }
 }
 
 /// A request that was not delivered is sent again, until a coordinator has taken over.
 void member::ask_coordinator(admin_request request, steady_time deadline,
-                             callback<admin_reply> reply) {
+                             const callback<admin_reply>& reply) {
     const bool only_reads = std::holds_alternative<admin::read_status>(request);
     const callback<admin_reply> answered = [=, this](result<admin_reply> outcome) {
         if (outcome.ok() || steady_clock() >= deadline ||

@@ -1,6 +1,7 @@
 #include "actors/region/primary_role.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace troupe {
 
@@ -149,8 +150,8 @@ void primary_role::consider_in_sync_set() {
             failing.push_back(&feed);
         }
     }
-    std::ranges::stable_sort(failing, {}, [](const backup_feed* feed) {
-        return std::pair(feed->contact.in_touch.load(), feed->acknowledged());
+    std::ranges::sort(failing, {}, [](const backup_feed* feed) {
+        return std::tuple(feed->contact.in_touch.load(), feed->acknowledged(), feed->node);
     });
     for (; !failing.empty() && wanted.size() < fewest_in_sync(store_.schema());
          failing.pop_back()) {

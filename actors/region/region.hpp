@@ -73,10 +73,10 @@ private:
     }
 
     template <class Request, class Reply>
-    void serve(Request request, callback<Reply> reply) {
+    void serve(Request&& request, callback<Reply> reply) {
         samples_.note(request);
         if constexpr (std::is_same_v<Request, batch_request>) {
-            batches_.execute(std::move(request), std::move(reply));
+            batches_.execute(std::forward<Request>(request), std::move(reply));
         } else {
             scans_.execute(request, std::move(reply));
         }

@@ -7,7 +7,8 @@
 
 namespace troupe {
 
-void segment_offer::prepare(flusher& flushes, std::function<std::uint64_t(sequence)> start_round) {
+void segment_offer::prepare(flusher& flushes,
+                            const std::function<std::uint64_t(sequence)>& start_round) {
     const auto flushed = waits_.guard([this, start_round](const result<done>& outcome) {
         failed_ = !outcome.ok();
         if (!failed_) {

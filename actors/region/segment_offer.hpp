@@ -19,7 +19,7 @@ public:
 
     /// Checks the segments, since the backup will give up its own for them; flushes; and sends the
     /// offer, in the round that `start_round` returns for the last entry flushed.
-    void prepare(flusher& flushes, std::function<std::uint64_t(sequence)> start_round);
+    void prepare(flusher& flushes, const std::function<std::uint64_t(sequence)>& start_round);
 
     /// Again, if it may have been lost.
     void send();
