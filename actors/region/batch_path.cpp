@@ -175,7 +175,7 @@ void batch_path::apply(const write& asked) {
     log_entry entry = store_.next_entry(log_entry_kind::write);
     // Copies would part ways if one could lose an entry that another has applied.
     if ((level == durability::skip_wal || level == durability::async_wal) &&
-        store_.descriptor.replicas.size() < 2) {
+        !store_.is_replicated()) {
         entry.durability = level;
     }
     entry.nonce = asked.nonce;

@@ -1,6 +1,7 @@
 #include "actors/region/compactor.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/core.h>
 
@@ -16,8 +17,7 @@ struct compaction {
     std::shared_ptr<const table_schema> schema;
     family_view inputs;
     region_descriptor region;
-    stamp now{};
-    bool purge = false;
+    retention_terms terms;
 
     bool committed = false;
     std::shared_ptr<const segment> output; ///< Null if no cell was kept.
@@ -25,10 +25,14 @@ struct compaction {
     /// Runs on another thread.
     void run(segment_store& segments, const std::stop_token& stop) {
         const auto writer = segments.create(inputs.family->settings, false);
-        if (!rewrite(inputs, now, purge, *writer, stop)) {
+        if (!rewrite(inputs, terms, *writer, stop)) {
             return;
         }
         output = writer->finish();
+        if (inputs.segments.empty()) {
+            committed = true;
+            return;
+        }
         segments.commit(output ? std::vector{output} : std::vector<decltype(output)>(), [&] {
             holding next = *segments.records().find(region.id);
             committed = replace_inputs(
@@ -40,8 +44,19 @@ struct compaction {
                 [this] {
                     return segment_reference{output->id(), inputs.family->id, region.range};
                 });
-            next.last_major_compaction = purge ? now : next.last_major_compaction;
+            if (terms.complete_through) {
+                next.last_major_compaction = terms.now;
+            }
+            forget_purges(next.purges);
             return committed ? manifest_edit{{region.id, std::move(next)}} : manifest_edit();
+        });
+    }
+
+    /// Those whose markers it has dropped.
+    void forget_purges(purge_list& purges) const {
+        std::erase_if(purges, [this](const purge_mark& purge) {
+            return terms.complete_through && purge.through <= *terms.complete_through &&
+                   std::ranges::count(inputs.purges, purge) > 0;
         });
     }
 
@@ -73,6 +88,7 @@ struct compaction {
                     return is_input(slice.source->id(), slice.range);
                 },
                 [this] { return segment_slice{output, region.range}; });
+            forget_purges(family.purges);
         }
     }
 };
@@ -100,8 +116,9 @@ void compactor::serve_requests() {
         }
         const family_id id = first.families.back();
         first.families.pop_back();
-        for (const family_view& family : store_.view()->families) {
-            if (family.family->id != id || family.segments.empty()) {
+        const store_view_ptr view = store_.view();
+        for (const family_view& family : view->families) {
+            if (family.family->id != id || (family.segments.empty() && family.purges.empty())) {
                 continue;
             }
             const auto choice = first.major
@@ -140,19 +157,75 @@ void compactor::consider(bool quiet) {
 
 void compactor::start(const family_view& family, std::size_t first, callback<done> then) {
     store_.gauges->compacting = running_ = true;
-    const auto job = std::make_shared<compaction>(
-        compaction{store_.view()->schema,
-                   {family.family, {}, {family.segments.begin() + first, family.segments.end()}},
-                   store_.descriptor,
-                   environment_.wall_clock(),
-                   first == 0});
+    order next{family.family->id, first, stop_.get_token(), std::move(then)};
+    if (first == 0) {
+        next.purge = log_purge(family);
+        waiting_ = std::move(next);
+    } else {
+        merge(next);
+    }
+}
+
+/// Returns the entry's sequence, or zero if there is none. The view changes.
+sequence compactor::log_purge(const family_view& family) {
+    const stamp horizon = purge_horizon(family, environment_.wall_clock(), store_.is_replicated());
+    if (horizon == stamp{0} || store_.resources.log_is_full || !may_log_()) {
+        return {};
+    }
+    log_entry entry = store_.next_entry(log_entry_kind::purge);
+    // As in HBase, a put that is not yet flushed comes out from under a marker that is. But another
+    // copy may have flushed both and dropped the put, so there only later writes come out.
+    const sequence through = store_.is_replicated() ? entry.sequence : store_.flushed;
+    const std::string body = encode_purges(
+        {{family.family->id, store_.descriptor.range, entry.sequence, through, horizon}});
+    entry.body = body;
+    store_.write(entry, environment_);
+    return entry.sequence;
+}
+
+/// Markers can go only together with all that they mask, so that is flushed first.
+void compactor::advance() {
+    if (!waiting_ || (store_.committed < std::min(waiting_->purge, store_.applied) &&
+                      !waiting_->stop.stop_requested())) {
+        return;
+    }
+    const order next = *std::exchange(waiting_, std::nullopt);
+    const family_view* family = store_.view()->find(next.family);
+    const auto is_ahead = [this](const purge_mark& purge) {
+        return purge.through > store_.flushed;
+    };
+    if (family == nullptr || next.stop.stop_requested() ||
+        std::ranges::none_of(family->purges, is_ahead)) {
+        merge(next);
+        return;
+    }
+    flusher_.flush([this, next](const result<done>& flushed) {
+        flushed.ok() || next.stop.stop_requested() ? merge(next) : finish(next, flushed);
+    });
+}
+
+void compactor::merge(const order& next) {
+    const family_view* family = store_.view()->find(next.family);
+    if (family == nullptr || next.stop.stop_requested()) {
+        finish(next, done{});
+        return;
+    }
+    const auto job = std::make_shared<compaction>(compaction{
+        store_.view()->schema,
+        {family->family, {}, {family->segments.begin() + next.first, family->segments.end()}},
+        store_.descriptor,
+        store_.terms_for(*family, next.first, environment_.wall_clock())});
+    std::ranges::copy_if(family->purges, std::back_inserter(job->inputs.purges),
+                         [this](const auto& purge) { return purge.logged <= store_.committed; });
+    if (next.first == 0) {
+        job->terms.complete_through = store_.flushed;
+    }
     environment_.run(
         work_kind::compaction,
-        [job, &segments = store_.resources.segments, stop = stop_.get_token()] {
+        [job, &segments = store_.resources.segments, stop = next.stop] {
             job->run(segments, stop);
         },
-        [this, job, then = std::move(then)](const result<done>& outcome) {
-            store_.gauges->compacting = running_ = false;
+        [this, job, next](const result<done>& outcome) {
             if (outcome.ok() && job->committed) {
                 store_.change_view([&](family_view& each) { job->install(each); });
                 environment_.stored_size_changed();
@@ -161,9 +234,14 @@ void compactor::start(const family_view& family, std::size_t first, callback<don
             } else if (!outcome.ok()) {
                 store_.note_failure(outcome.error());
             }
-            then(outcome);
-            serve_requests();
+            finish(next, outcome);
         });
+}
+
+void compactor::finish(const order& ended, const result<done>& outcome) {
+    store_.gauges->compacting = running_ = false;
+    ended.then(outcome);
+    serve_requests();
 }
 
 void compactor::abandon(const error& reason) {

@@ -16,15 +16,17 @@ using slice_map = std::map<family_id, segment_slice>;
 /// Runs on another thread. The last memstore of each family is still being written to.
 slice_map write_segments(segment_store& segments, const store_view& view,
                          const region_descriptor& region, bool displace, holding summary,
-                         stamp now) {
+                         const std::vector<retention_terms>& terms) {
     slice_map slices;
     std::vector<std::shared_ptr<const segment>> written;
     try {
-        for (const family_view& family : view.families) {
+        for (auto rules = terms.begin(); const family_view& family : view.families) {
             const family_view frozen{family.family,
-                                     {family.memstores.begin(), family.memstores.end() - 1}};
+                                     {family.memstores.begin(), family.memstores.end() - 1},
+                                     {},
+                                     family.purges};
             const auto output = segments.create(family.family->settings, displace);
-            rewrite(frozen, now, false, *output);
+            rewrite(frozen, *rules++, *output);
             if (const auto finished = output->finish()) {
                 written.push_back(finished);
                 slices[family.family->id] = {finished, region.range};
@@ -135,17 +137,25 @@ void flusher::freeze() {
                 .clock = store_.clock.now(),
                 .nonces = store_.nonces.encode()},
                std::exchange(requests_, {})};
+    for (const family_view& family : store_.view()->families) {
+        std::ranges::copy(family.purges, std::back_inserter(frozen_->summary.purges));
+    }
 }
 
 void flusher::write_out() {
     running_ = true;
     const auto written = std::make_shared<slice_map>();
+    std::vector<retention_terms> terms;
+    for (const family_view& family : store_.view()->families) {
+        terms.push_back(
+            store_.terms_for(family, family.segments.size(), environment_.wall_clock()));
+    }
     environment_.run(
         work_kind::flush,
         [written, &segments = store_.resources.segments, view = store_.view(),
          region = store_.descriptor, primary = store_.is_primary(), summary = frozen_->summary,
-         now = environment_.wall_clock()] {
-            *written = write_segments(segments, *view, region, primary, summary, now);
+         terms = std::move(terms)] {
+            *written = write_segments(segments, *view, region, primary, summary, terms);
         },
         [this, written, view = store_.view()](const result<done>& outcome) {
             running_ = false;

@@ -13,7 +13,8 @@ using namespace std::chrono_literals;
 region::region(std::shared_ptr<region_store> store, region_environment& environment)
     : store_(std::move(store)), environment_(environment), batches_(*store_, environment),
       scans_(*store_, environment), flusher_(*store_, environment),
-      compactor_(*store_, environment), fetcher_(*store_, environment) {}
+      compactor_(*store_, environment, flusher_, [this] { return can_serve(false); }),
+      fetcher_(*store_, environment) {}
 
 region::~region() {
     stop_warming_.request_stop();
@@ -285,7 +286,9 @@ void region::advance() {
         if (!primary_) {
             batches_.abandon(reason);
         }
+        compactor_.advance();
     } else if (phase_ == phase::open) {
+        compactor_.advance();
         flusher_.advance();
     }
     if (closing_ || fetcher_.is_active()) [[unlikely]] {

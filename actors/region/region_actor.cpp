@@ -5,6 +5,7 @@
 #include "actors/region/region.hpp"
 #include "actors/runtime/delivery.hpp"
 #include "actors/runtime/loop_actor.hpp"
+#include "persistence/segment/segment_store.hpp"
 #include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
@@ -68,8 +69,11 @@ public:
     serving_actor(caf::actor_config& config, region_outlet* outlet,
                   std::shared_ptr<region_store> store)
         : loop_actor(config), outlet_(*outlet), id_(store->descriptor.id),
-          region_(std::make_unique<region>(std::move(store),
-                                           static_cast<region_environment&>(*this))) {}
+          cache_(store->resources.segments.cache()),
+          region_(
+              std::make_unique<region>(std::move(store), static_cast<region_environment&>(*this))) {
+        cache_.charge(fixed_bytes);
+    }
 
     caf::behavior make_behavior() override {
         return {
@@ -111,9 +115,13 @@ public:
     void on_exit() override {
         self_.reset();
         region_.reset();
+        cache_.charge(-fixed_bytes);
     }
 
 private:
+    /// About what an open region takes besides its data, in queues and buffers.
+    static constexpr std::ptrdiff_t fixed_bytes = 24 << 10;
+
     template <class Message>
     void serve(Message& message) {
         region_->execute(std::move(message.request), std::move(message.reply));
@@ -196,6 +204,7 @@ private:
 
     region_outlet& outlet_;
     region_id id_;
+    block_cache& cache_;
     std::unique_ptr<region> region_;
     std::shared_ptr<caf::actor> self_; ///< Null once the actor has ended.
     std::uint64_t parcel_ = 0;

@@ -63,14 +63,20 @@ void region::answer(const node_call::flush& /*request*/, const callback<node_rep
         reply, [this, reply] { flusher_.flush(as_node_reply<done>(reply)); });
 }
 
+/// A primary waits until it serves, so that it can log the purge.
 void region::answer(const node_call::compact& request, const callback<node_reply>& reply) {
-    if (lacks_segments_) {
-        reply(*store_->damage);
-    } else if (store_->incomplete || fetcher_.is_active()) {
-        reply(not_serving("is being copied to this node"));
-    } else {
-        compactor_.compact(request.major, request.family, as_node_reply<done>(reply));
-    }
+    const auto ready = [this] {
+        return !primary_ || !serves_ || lacks_segments_ || can_serve(false);
+    };
+    when(ready, reply, [this, request, reply] {
+        if (lacks_segments_) {
+            reply(*store_->damage);
+        } else if (store_->incomplete || fetcher_.is_active()) {
+            reply(not_serving("is being copied to this node"));
+        } else {
+            compactor_.compact(request.major, request.family, as_node_reply<done>(reply));
+        }
+    });
 }
 
 void region::answer(const node_call::middle_key& request, const callback<node_reply>& reply) {
@@ -104,7 +110,7 @@ void region::answer(const node_call::derive& request, const callback<node_reply>
     const sequence last = held == request.held.end() ? sequence{} : held->second;
     if (store_->incomplete || fetcher_.is_active()) {
         reply(not_serving("is being copied to this node"));
-    } else if (store_->damage && store_->descriptor.replicas.size() > 1) {
+    } else if (store_->damage && store_->is_replicated()) {
         reply(*store_->damage);
     } else if (last <= store_->flushed) {
         reply(node_reply(done{}));

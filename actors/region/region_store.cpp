@@ -1,6 +1,8 @@
 #include "actors/region/region_store.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -28,6 +30,7 @@ void region_store::start_anew() {
     clock.pass(held.clock);
     nonces.clear();
     nonces.restore(held.nonces);
+    add_purges(held.purges);
 }
 
 void region_store::replay(const log_entry& entry) {
@@ -116,6 +119,8 @@ bool region_store::roll_back() {
         for (const auto& each : family.memstores) {
             each->cut_after(committed);
         }
+        std::erase_if(family.purges,
+                      [this](const auto& purge) { return purge.logged > committed; });
         start_memstore(family);
     });
     applied = committed;
@@ -143,6 +148,10 @@ std::string region_store::name() const {
 void region_store::apply(const log_entry& entry) {
     ensure(entry.sequence == successor(applied), "entries are applied in order");
     applied = entry.sequence;
+    if (entry.kind == log_entry_kind::purge) [[unlikely]] {
+        add_purges(decode_purges(entry.body));
+        return;
+    }
     for (checked_reader in(entry.body); !in.rest().empty();) {
         const write_record record = write_record::read(in);
         if (record.family == family_id{}) {
@@ -152,6 +161,22 @@ void region_store::apply(const log_entry& entry) {
         }
     }
     measure_memstores();
+}
+
+void region_store::add_purges(const purge_list& added) {
+    change_view([&](family_view& family) {
+        std::ranges::copy_if(added, std::back_inserter(family.purges),
+                             [&](const auto& purge) { return purge.family == family.family->id; });
+    });
+}
+
+retention_terms region_store::terms_for(const family_view& family, std::size_t older,
+                                        stamp now) const {
+    stamp version_deletes = incomplete ? latest_stamp : stamp{0};
+    for (const segment_slice& slice : std::span(family.segments).first(older)) {
+        version_deletes = std::max(version_deletes, slice.source->index().latest_version_delete);
+    }
+    return {.now = now, .replicated = is_replicated(), .older_version_deletes = version_deletes};
 }
 
 bool region_store::set_schema(std::shared_ptr<const table_schema> schema) {

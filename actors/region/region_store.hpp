@@ -12,6 +12,7 @@
 #include "actors/region/nonce_table.hpp"
 #include "actors/region/region_history.hpp"
 #include "actors/region/stamp_clock.hpp"
+#include "persistence/compaction/retention.hpp"
 #include "persistence/read/reader.hpp"
 #include "protocol/model/catalog.hpp"
 
@@ -52,6 +53,10 @@ public:
         return !descriptor.replicas.empty();
     }
 
+    bool is_replicated() const {
+        return descriptor.replicas.size() > 1;
+    }
+
     bool is_primary() const {
         return descriptor.primary() == resources.self;
     }
@@ -68,6 +73,9 @@ public:
 
     /// Replaces the view by a copy in which `change` has been called on each family.
     void change_view(const std::function<void(family_view&)>& change);
+
+    /// For a rewrite of cells that are newer than the family's first `older` segments.
+    retention_terms terms_for(const family_view& family, std::size_t older, stamp now) const;
 
     /// Adds a memstore to the family, and so freezes the one before.
     void start_memstore(family_view& family) const;
@@ -102,6 +110,7 @@ public:
 
 private:
     void apply(const log_entry& entry);
+    void add_purges(const purge_list& added);
     void set_view(store_view next);
     void measure_memstores();
 

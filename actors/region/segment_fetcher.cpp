@@ -96,13 +96,17 @@ void segment_fetcher::advance(bool store_is_still) {
 void segment_fetcher::wipe() {
     is_wiping_ = true;
     const peer::offer& offered = copy_->offered;
-    const holding fresh{.flushed = offered.flushed.sequence,
-                        .epoch = offered.flushed.epoch,
-                        .clock = offered.clock,
-                        .nonces = offered.nonces,
-                        .incomplete = true};
-    run([&segments = store_.resources.segments, region = store_.descriptor.id,
-         fresh] { segments.commit({}, [&] { return manifest_edit{{region, fresh}}; }); },
+    holding fresh{.flushed = offered.flushed.sequence,
+                  .epoch = offered.flushed.epoch,
+                  .clock = offered.clock,
+                  .nonces = offered.nonces,
+                  .incomplete = true};
+    run(
+        [&segments = store_.resources.segments, region = store_.descriptor.id, fresh,
+         purges = offered.purges]() mutable {
+            fresh.purges = decode_purges(purges);
+            segments.commit({}, [&] { return manifest_edit{{region, fresh}}; });
+        },
         [this] { store_.start_anew(); }, [this] { std::exchange(copy_->cleared, {})(); });
 }
 

@@ -1,6 +1,7 @@
 #include "actors/region/segment_offer.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "actors/region/inspection.hpp"
 #include "persistence/segment/segment_store.hpp"
@@ -32,12 +33,17 @@ void segment_offer::make(const std::function<std::uint64_t(sequence)>& start_rou
         return;
     }
     offer_ = {held.position(), held.clock, held.nonces};
+    purge_list purges;
     for (const family_view& family : store_.view()->families) {
+        // The manifest may already have forgotten one for a compaction that the view lacks.
+        std::ranges::copy_if(family.purges, std::back_inserter(purges),
+                             [&](const auto& purge) { return purge.logged <= held.flushed; });
         for (const segment_slice& slice : family.segments) {
             offer_->segments.push_back({family.family->id, slice.range});
             segments_.push_back(slice.source);
         }
     }
+    offer_->purges = encode_purges(purges);
     round_ = start_round(held.flushed);
     send();
 }

@@ -92,7 +92,7 @@ plan_status write_planner::plan(const write& asked, stamp arrived, fetched_block
     for (const mutation& change : asked.mutations) {
         stage(change);
     }
-    bury_under_family_versions();
+    settle_version_deletes();
     if (collides(arrived)) {
         return plan_status::waits_for_stamp;
     }
@@ -104,7 +104,8 @@ void write_planner::reset() {
     clear_and_trim(staged_);
     clear_and_trim(sorted_);
     clear_and_trim(body_);
-    clear_and_trim(family_versions_);
+    clear_and_trim(version_deletes_);
+    restated_bytes_ = 0;
     found_.clear();
     values_.clear();
     answer_.clear();
@@ -179,78 +180,6 @@ void write_planner::stage_delta(const mutation& change, const family_schema& fam
         }
     }
     stage_cell(change.row, family, delta, true);
-}
-
-void write_planner::stage_marker(std::string_view row, const family_schema& family, cell marker) {
-    marker.value = {};
-    marker.time_to_live = cell::forever;
-    const bool of_family =
-        marker.type == cell_type::delete_family || marker.type == cell_type::delete_family_version;
-    if (of_family) {
-        marker.qualifier = {};
-    }
-    if (marker.type == cell_type::delete_version && marker.stamp == latest_stamp) {
-        marker.stamp = next_newest_version(row, family, marker);
-    }
-    stage_cell(row, family, marker);
-
-    // Deleting the one version that the family keeps must not uncover what it overwrote.
-    const stamp deleted = staged_.back().value.stamp;
-    if (!keeps_one_version(family.settings) || deleted == stamp{0}) {
-        return;
-    }
-    if (marker.type == cell_type::delete_family_version) {
-        family_versions_.push_back({row, &family, deleted});
-    } else if (marker.type == cell_type::delete_version) {
-        for (const cell& kept : look_up(row, marker, 1)) {
-            if (kept.stamp == deleted) {
-                bury_under(row, family, kept);
-            }
-        }
-    }
-}
-
-/// Each delete of "the newest version" in a mutation takes the next one, while there are any.
-stamp write_planner::next_newest_version(std::string_view row, const family_schema& family,
-                                         const cell& column) {
-    newest_versions& known = newest_deleted_[{family.id, column.qualifier}];
-    if (known.taken == known.asked) {
-        known.asked = (known.asked * 2) + 1;
-        known.next = look_up(row, column, known.asked).begin();
-        std::ranges::advance(known.next, known.taken, std::default_sentinel);
-    }
-    if (known.next == std::default_sentinel) {
-        return latest_stamp;
-    }
-    const stamp found = known.next->stamp;
-    ++known.next;
-    ++known.taken;
-    return found;
-}
-
-/// Reads each family of a row once, however many of its versions the write deletes.
-void write_planner::bury_under_family_versions() {
-    std::ranges::sort(family_versions_);
-    for (auto first = family_versions_.begin(); first != family_versions_.end();) {
-        const auto end = std::find_if(first, family_versions_.end(), [first](const auto& other) {
-            return other.family != first->family || other.row != first->row;
-        });
-        for (const cell& kept :
-             look_up(first->row, query{.families = {{first->family->name, {}}}})) {
-            if (std::ranges::binary_search(first, end, kept.stamp, {}, &family_version::deleted)) {
-                bury_under(first->row, *first->family, kept);
-            }
-        }
-        first = end;
-    }
-}
-
-void write_planner::bury_under(std::string_view row, const family_schema& family,
-                               const cell& deleted) {
-    stage_cell(row, family,
-               {.qualifier = deleted.qualifier,
-                .stamp = stamp{raw(deleted.stamp) - 1},
-                .type = cell_type::burial});
 }
 
 void write_planner::stage_cell(std::string_view row, const family_schema& family, const cell& added,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <forward_list>
 #include <map>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -57,12 +58,21 @@ private:
         bool returned = false;
     };
 
-    struct family_version {
+    /// A column of a row, or a whole family of it.
+    struct version_scope {
         std::string_view row;
         const family_schema* family = nullptr;
+        bool of_family = false;
+        std::string_view qualifier;
+
+        auto operator<=>(const version_scope&) const = default;
+    };
+
+    struct version_delete {
+        version_scope scope;
         stamp deleted{};
 
-        auto operator<=>(const family_version&) const = default;
+        auto operator<=>(const version_delete&) const = default;
     };
 
     /// Of one column, as far as they have been read.
@@ -76,13 +86,18 @@ private:
     void stage(const mutation& change);
     void stage_put(std::string_view row, const family_schema& family, cell put);
     void stage_delta(const mutation& change, const family_schema& family, cell delta);
+    void stage_cell(std::string_view row, const family_schema& family, const cell& added,
+                    bool returned = false);
+
+    // In write_planner_deletes.cpp.
     void stage_marker(std::string_view row, const family_schema& family, cell marker);
     stamp next_newest_version(std::string_view row, const family_schema& family,
                               const cell& column);
-    void bury_under_family_versions();
-    void bury_under(std::string_view row, const family_schema& family, const cell& deleted);
-    void stage_cell(std::string_view row, const family_schema& family, const cell& added,
-                    bool returned = false);
+    void settle_version_deletes();
+    void settle_column(const version_scope& scope, std::span<const version_delete> deletes,
+                       cell_span::iterator& next);
+    void restate_versions(const version_scope& scope, const cell& column, stamp limit);
+    void restate(const version_scope& scope, const cell& kept);
 
     const family_schema& family_named(std::string_view name) const;
     cell_span look_up(std::string_view row, const query& asked);
@@ -100,7 +115,8 @@ private:
     std::forward_list<cell_list> found_; ///< What staged cells point into, beside the request.
     std::forward_list<std::string> values_;
     std::map<std::pair<family_id, std::string_view>, newest_versions> newest_deleted_;
-    std::vector<family_version> family_versions_; ///< Deleted from one-version families.
+    std::vector<version_delete> version_deletes_;
+    std::size_t restated_bytes_ = 0;
     run_builder run_;
     std::string body_;
     cell_list answer_;

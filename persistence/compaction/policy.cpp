@@ -9,6 +9,10 @@ namespace troupe {
 std::optional<compaction_choice> choose_compaction(const family_view& family, stamp now,
                                                    bool quiet) {
     const std::vector<segment_slice>& segments = family.segments;
+    constexpr std::size_t most_purges = 4;
+    if (family.purges.size() > most_purges) {
+        return compaction_choice{0, "other copies have purged their markers"};
+    }
     if (segments.empty()) {
         return std::nullopt;
     }
@@ -40,6 +44,21 @@ std::optional<compaction_choice> choose_compaction(const family_view& family, st
         return compaction_choice{segments.size() / 2, "there are many segments"};
     }
     return std::nullopt;
+}
+
+stamp purge_horizon(const family_view& family, stamp now, bool replicated) {
+    const family_settings& settings = family.family->settings;
+    if (settings.keep_deleted_cells == keep_deleted::no) {
+        return latest_stamp;
+    }
+    // A marker before every put masks nothing, but other copies may hold puts that this one lacks.
+    stamp earliest_put = replicated ? stamp{0} : latest_stamp;
+    for (const segment_slice& slice : family.segments) {
+        earliest_put = std::min(earliest_put, slice.source->index().earliest_put);
+    }
+    return settings.keep_deleted_cells == keep_deleted::yes
+               ? earliest_put
+               : std::max(earliest_put, oldest_unexpired(settings, now));
 }
 
 } // namespace troupe

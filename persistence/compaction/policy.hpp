@@ -20,6 +20,9 @@ struct compaction_choice {
 std::optional<compaction_choice> choose_compaction(const family_view& family, stamp now,
                                                    bool quiet);
 
+/// The stamp under which a compaction of all the family's segments is to drop its markers.
+stamp purge_horizon(const family_view& family, stamp now, bool replicated);
+
 /// Writes are slowed while a family has more.
 inline constexpr std::size_t most_segments = 32;
 

@@ -2,12 +2,21 @@
 
 namespace troupe {
 
-retention::retention(const family_settings& settings, stamp now, bool purge, stamp earliest_put)
-    : settings_(settings), now_(now), purge_(purge), earliest_put_(earliest_put),
-      oldest_unexpired_(oldest_unexpired(settings, now)), deletes_(settings) {}
+retention::retention(const family_settings& settings, std::span<const purge_mark> purges,
+                     const retention_terms& terms)
+    : settings_(settings), terms_(terms), oldest_unexpired_(oldest_unexpired(settings, terms.now)),
+      deletes_(settings, purges) {
+    if (terms.replicated ||
+        (settings.new_version_behavior && settings.keep_deleted_cells != keep_deleted::no)) {
+        lasting_.emplace(settings, purges, terms.now, terms.older_version_deletes);
+    }
+}
 
-void retention::start_row() {
-    deletes_.start_row();
+void retention::start_row(std::string_view row) {
+    deletes_.start_row(row);
+    if (lasting_) {
+        lasting_->start_row(row);
+    }
     in_column_ = false;
 }
 
@@ -19,9 +28,12 @@ std::optional<cell> retention::keep(const cell& candidate) {
         versions_ = 0;
         last_kept_ = {latest_stamp, cell_type::burial};
         deletes_.start_column();
+        if (lasting_) {
+            lasting_->start_column();
+        }
     }
-    // What survives there depends on every write, so only a purge can tell.
-    if (settings_.new_version_behavior && !purge_) {
+    // What survives there depends on every write, so it takes them all to tell.
+    if (settings_.new_version_behavior && !terms_.complete_through) {
         return candidate;
     }
     if (candidate.stamp < oldest_unexpired_ && settings_.min_versions == 0) {
@@ -34,7 +46,7 @@ std::optional<cell> retention::keep(const cell& candidate) {
     if (column_closed_) {
         return std::nullopt;
     }
-    if (has_expired(candidate, now_)) {
+    if (has_expired(candidate, terms_.now)) {
         if (!keeps_one_version(settings_)) {
             return std::nullopt;
         }
@@ -44,8 +56,14 @@ std::optional<cell> retention::keep(const cell& candidate) {
                      .type = cell_type::burial,
                      .sequence = candidate.sequence});
     }
+    if (settings_.new_version_behavior && lasting_) {
+        // Deleted cells that are kept must not crowd out live ones.
+        const bool lives = !lasting_->masks(candidate);
+        return deletes_.check(candidate) == masking::none || lives ? std::optional(candidate)
+                                                                   : std::nullopt;
+    }
     // HBase looks at the family's markers first, which decides whether later markers are kept.
-    const masking masked = column_deleted_ && !deletes_.masks_family_version(candidate.stamp)
+    const masking masked = column_deleted_ && !deletes_.masks_family_version(candidate)
                                ? masking::rest_of_column
                                : deletes_.check(candidate);
     column_closed_ = masked == masking::rest_of_column;
@@ -54,22 +72,27 @@ std::optional<cell> retention::keep(const cell& candidate) {
 }
 
 bool retention::keeps_marker(const cell& marker) {
+    if (lasting_) {
+        lasting_->add_marker(marker);
+    }
+    const bool complete = terms_.complete_through.has_value();
     if (marker.type == cell_type::burial) {
         deletes_.add_marker(marker);
-        return !purge_;
+        return !complete;
     }
+    const bool purged = complete && deletes_.reach(marker) <= *terms_.complete_through;
     const bool keeps_deleted = settings_.keep_deleted_cells == keep_deleted::yes ||
                                (settings_.keep_deleted_cells == keep_deleted::until_expired &&
                                 marker.stamp >= oldest_unexpired_);
-    if (!keeps_deleted) {
+    if (purged || !keeps_deleted) {
         column_deleted_ |= deletes_.add_marker(marker);
     }
-    if (purge_ && (!keeps_deleted || marker.stamp < earliest_put_)) {
+    if (purged) {
         return false;
     }
     // Once the column has more than its minimum, nothing expired is kept for the marker to mask.
-    column_closed_ |=
-        purge_ && marker.stamp < oldest_unexpired_ && versions_ > settings_.min_versions;
+    column_closed_ |= complete && !lasting_ && marker.stamp < oldest_unexpired_ &&
+                      versions_ > settings_.min_versions;
     // A family's marker bears on other columns, whatever has become of this one.
     const bool of_family =
         marker.type == cell_type::delete_family || marker.type == cell_type::delete_family_version;
@@ -83,15 +106,19 @@ bool retention::keeps_marker(const cell& marker) {
 }
 
 bool retention::keeps_version(const cell& candidate) {
+    const bool may_be_read = lasting_ && lasting_->may_be_read(candidate);
     const std::pair version(candidate.stamp, candidate.type);
     if (version == last_kept_) {
-        return false;
+        return may_be_read;
     }
     last_kept_ = version;
     ++versions_;
-    column_closed_ = versions_ > settings_.max_versions ||
-                     (versions_ > settings_.min_versions && candidate.stamp < oldest_unexpired_);
-    return !column_closed_;
+    const bool surplus =
+        versions_ > settings_.max_versions ||
+        (versions_ > settings_.min_versions && candidate.stamp < oldest_unexpired_);
+    // Among copies, the markers under a surplus version stay too: they mask later writes.
+    column_closed_ = surplus && (!lasting_ || lasting_->column_deleted());
+    return !surplus || may_be_read;
 }
 
 } // namespace troupe

@@ -5,21 +5,34 @@
 #include <optional>
 #include <string>
 
+#include "persistence/compaction/lasting_versions.hpp"
 #include "persistence/read/delete_tracker.hpp"
 
 namespace troupe {
 
+struct retention_terms {
+    stamp now{};
+    /// Set if the cells are all that the family has from the writes up to this one. The markers of
+    /// purges that go no further are then dropped.
+    std::optional<sequence> complete_through;
+    bool replicated = false; ///< Other copies trim their versions at other times.
+    /// The latest stamp of a version marker in the segments that are older than the cells.
+    stamp older_version_deletes{0};
+};
+
 /// Takes the cells of a row in order.
 class retention {
 public:
-    /// `purge` says that the cells are all that the family has in segments, so that markers can go.
-    retention(const family_settings& settings, stamp now, bool purge, stamp earliest_put);
+    /// The purges must outlive it.
+    retention(const family_settings& settings, std::span<const purge_mark> purges,
+              const retention_terms& terms);
 
     bool keeps_plain_runs() const {
         return oldest_unexpired_ == stamp{0};
     }
 
-    void start_row();
+    /// The key must last until the next row.
+    void start_row(std::string_view row);
 
     /// The cell to write in its place, if any.
     std::optional<cell> keep(const cell& candidate);
@@ -31,14 +44,14 @@ public:
 
 private:
     bool keeps_marker(const cell& marker);
+
     bool keeps_version(const cell& candidate);
 
     family_settings settings_;
-    stamp now_;
-    bool purge_;
-    stamp earliest_put_;
+    retention_terms terms_;
     stamp oldest_unexpired_;
     delete_tracker deletes_;
+    std::optional<lasting_versions> lasting_;
 
     std::string column_;
     bool in_column_ = false;

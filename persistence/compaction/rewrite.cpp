@@ -2,18 +2,13 @@
 
 #include <utility>
 
-#include "persistence/compaction/retention.hpp"
 #include "persistence/read/family_cursor.hpp"
 
 namespace troupe {
 
-bool rewrite(const family_view& inputs, stamp now, bool purge, segment_writer& output,
+bool rewrite(const family_view& inputs, const retention_terms& terms, segment_writer& output,
              const std::stop_token& stop) {
-    stamp earliest_put = latest_stamp;
-    for (const segment_slice& slice : inputs.segments) {
-        earliest_put = std::min(earliest_put, slice.source->index().earliest_put);
-    }
-    retention rules(inputs.family->settings, now, purge, earliest_put);
+    retention rules(inputs.family->settings, inputs.purges, terms);
 
     const sequence everything{unlimited};
     fetched_blocks fetched;
@@ -40,7 +35,7 @@ bool rewrite(const family_view& inputs, stamp now, bool purge, segment_writer& o
             continue;
         }
         row = source->row();
-        rules.start_row();
+        rules.start_row(row);
         for (; const cell* candidate = cells.top(); settle()) {
             if (const auto kept = rules.keep(*candidate)) {
                 output.add(row, *kept);

@@ -3,13 +3,14 @@
 
 #include <stop_token>
 
+#include "persistence/compaction/retention.hpp"
 #include "persistence/read/store_view.hpp"
 #include "persistence/segment/segment_writer.hpp"
 
 namespace troupe {
 
-/// Blocks on the disk. `purge` is as for `retention`. False if it was stopped.
-bool rewrite(const family_view& inputs, stamp now, bool purge, segment_writer& output,
+/// Blocks on the disk. False if it was stopped.
+bool rewrite(const family_view& inputs, const retention_terms& terms, segment_writer& output,
              const std::stop_token& stop = {});
 
 } // namespace troupe

@@ -14,6 +14,7 @@ namespace troupe {
 enum class log_entry_kind : std::uint8_t {
     write = 1,
     epoch_start = 2, ///< A new primary's first entry. It has no body.
+    purge = 3,       ///< Delete markers stop masking later writes.
 };
 
 /// A view: the bytes belong to whoever made it.

@@ -11,6 +11,12 @@ void inherit(holding& heir, const holding& source, const key_range& range) {
             heir.references.push_back(std::move(reference));
         }
     }
+    for (purge_mark purge : source.purges) {
+        purge.rows = purge.rows.intersection(range);
+        if (!purge.rows.empty()) {
+            heir.purges.push_back(std::move(purge));
+        }
+    }
     heir.flushed = std::max(heir.flushed, source.flushed);
     heir.clock = std::max(heir.clock, source.clock);
     heir.nonces += source.nonces;

@@ -21,6 +21,7 @@ struct Holding {
   lastMajorCompaction @4 :Int64;
   nonces @5 :Data;
   incomplete @6 :Bool;
+  purges @7 :Data;
 }
 
 struct Reference {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "persistence/files/file_system.hpp"
+#include "persistence/read/purge_mark.hpp"
 #include "protocol/model/bytes.hpp"
 #include "protocol/model/ids.hpp"
 
@@ -33,6 +34,7 @@ struct holding {
     stamp last_major_compaction{};
     std::string nonces;      ///< The region's to read.
     bool incomplete = false; ///< Some segments have yet to be copied from another node.
+    purge_list purges;       ///< Those whose markers the segments may still hold.
 
     log_position position() const {
         return {epoch, flushed};

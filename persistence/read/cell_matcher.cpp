@@ -84,7 +84,8 @@ bool cell_matcher::start_column(std::string_view qualifier) {
 cell_decision cell_matcher::match_marker(const cell& marker) {
     const bool sees_past = marker.type != cell_type::burial &&
                            family_.settings.keep_deleted_cells != keep_deleted::no &&
-                           !time_.contains(marker.stamp);
+                           !time_.contains(marker.stamp) &&
+                           deletes_.reach(marker) == delete_tracker::every_write;
     if (raw_ || sees_past || !deletes_.add_marker(marker)) {
         return {};
     }

@@ -7,6 +7,7 @@
 
 #include "persistence/read/delete_tracker.hpp"
 #include "persistence/read/row_filter.hpp"
+#include "persistence/read/store_view.hpp"
 #include "protocol/model/query.hpp"
 
 namespace troupe {
@@ -28,15 +29,17 @@ struct cell_decision {
 
 class cell_matcher {
 public:
-    explicit cell_matcher(const family_schema& family)
-        : family_(family), deletes_(family.settings) {}
+    /// The arguments must outlive it.
+    cell_matcher(const family_view& view, const sequence& mark)
+        : family_(*view.family), deletes_(family_.settings, view.purges, mark) {}
 
     /// The arguments must outlive the read. `selection` is null for the whole family.
     void start_read(const query& asked, const family_selection* selection, row_filter* filter,
                     stamp now);
 
-    void start_row() {
-        deletes_.start_row();
+    /// The key must last until the next row.
+    void start_row(std::string_view row) {
+        deletes_.start_row(row);
         in_column_ = false;
         hinted_.clear();
         if (columns_ != nullptr) {

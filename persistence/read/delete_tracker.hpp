@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "persistence/read/purge_mark.hpp"
 #include "persistence/read/sequence_tracker.hpp"
 #include "protocol/model/schema.hpp"
 
@@ -20,13 +22,21 @@ enum class masking : std::uint8_t {
 /// Takes the cells of a row in order.
 class delete_tracker {
 public:
-    explicit delete_tracker(const family_settings& settings) {
+    static constexpr sequence every_write{unlimited};
+
+    /// Heeds the purges logged up to `mark`. Both must outlive it.
+    delete_tracker(const family_settings& settings, std::span<const purge_mark> purges,
+                   const sequence& mark = every_write)
+        : purges_(purges), mark_(mark) {
         if (settings.new_version_behavior) {
             by_sequence_.emplace(settings.max_versions);
         }
     }
 
-    void start_row() {
+    /// The key must last until the next row.
+    void start_row(std::string_view row) {
+        row_ = row;
+        purged_families_.clear();
         family_stamp_ = nothing;
         family_versions_.clear();
         if (by_sequence_) {
@@ -35,39 +45,28 @@ public:
     }
 
     void start_column() {
-        version_stamp_ = nothing;
+        version_ = {};
         buried_before_ = {};
         if (by_sequence_) {
             by_sequence_->start_column();
         }
     }
 
+    /// The last write that the marker can mask.
+    sequence reach(const cell& marker) const;
+
     /// Returns whether the marker masks all the puts that follow it in its column.
-    bool add_marker(const cell& marker) {
-        if (marker.type == cell_type::burial) {
-            bury_before(marker.sequence);
-        } else if (by_sequence_) {
-            by_sequence_->add_marker(marker);
-        } else if (marker.type == cell_type::delete_family_version) {
-            family_versions_.push_back(marker.stamp);
-        } else if (marker.type == cell_type::delete_version) {
-            version_stamp_ = marker.stamp;
-        } else {
-            if (marker.type == cell_type::delete_family) {
-                family_stamp_ = std::max(family_stamp_, marker.stamp);
-            }
-            return true;
-        }
-        return false;
-    }
+    bool add_marker(const cell& marker);
 
     /// Masks the puts that follow in this column and were written before `limit`.
     void bury_before(sequence limit) {
         buried_before_ = std::max(buried_before_, limit);
     }
 
-    bool masks_family_version(stamp version) const {
-        return std::ranges::binary_search(family_versions_, version, std::greater());
+    bool masks_family_version(const cell& put) const {
+        const auto found =
+            std::ranges::lower_bound(family_versions_, put.stamp, std::greater(), &bound::stamp);
+        return found != family_versions_.end() && found->masks_exactly(put);
     }
 
     masking check(const cell& put) {
@@ -82,17 +81,36 @@ public:
         if (put.stamp <= family_stamp_) {
             return masking::rest_of_column;
         }
-        const bool masked = put.stamp == version_stamp_ || put.sequence < buried_before_ ||
-                            masks_family_version(put.stamp);
+        const auto covers = [&put](const bound& marker) {
+            return put.stamp <= marker.stamp && put.sequence <= marker.reach;
+        };
+        const bool masked = version_.masks_exactly(put) || put.sequence < buried_before_ ||
+                            masks_family_version(put) ||
+                            std::ranges::any_of(purged_families_, covers);
         return masked ? masking::this_cell : masking::none;
     }
 
 private:
     static constexpr stamp nothing{-1};
 
+    /// What is remembered of a marker.
+    struct bound {
+        troupe::stamp stamp = nothing;
+        sequence reach{};
+
+        bool masks_exactly(const cell& put) const {
+            return put.stamp == stamp && put.sequence <= reach;
+        }
+    };
+
+    std::span<const purge_mark> purges_;
+    const sequence& mark_;
+    std::string_view row_;
+
     stamp family_stamp_ = nothing;
-    std::vector<stamp> family_versions_; ///< Latest first.
-    stamp version_stamp_ = nothing;
+    std::vector<bound> purged_families_; ///< Each reaches further than the one before.
+    std::vector<bound> family_versions_; ///< Latest first.
+    bound version_;
     sequence buried_before_{};
     std::optional<sequence_tracker> by_sequence_;
 };

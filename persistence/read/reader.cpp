@@ -248,7 +248,7 @@ std::optional<read_status> reader::read_row() {
             }
             in_family_ = true;
             family_cells_ = 0;
-            family.matcher.start_row();
+            family.matcher.start_row(row_);
         }
         if (const auto stop = read_cells(family)) {
             return stop;

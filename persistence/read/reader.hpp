@@ -79,7 +79,7 @@ public:
 private:
     struct family_read {
         family_read(const family_view& view, const sequence& mark, block_supply& supply)
-            : name(view.family->name), cells(view, mark, supply), matcher(*view.family) {}
+            : name(view.family->name), cells(view, mark, supply), matcher(view, mark) {}
 
         std::string_view name;
         family_cursor cells;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "persistence/memstore/memstore.hpp"
+#include "persistence/read/purge_mark.hpp"
 #include "persistence/segment/segment.hpp"
 #include "protocol/model/schema.hpp"
 
@@ -16,6 +17,7 @@ struct family_view {
     /// Oldest first. Only the last can still be written to.
     std::vector<std::shared_ptr<memstore>> memstores;
     std::vector<segment_slice> segments; ///< Oldest first.
+    purge_list purges;                   ///< Those whose markers may still be here.
 };
 
 struct store_view {

@@ -10,7 +10,7 @@ namespace troupe {
 namespace {
 
 constexpr std::uint32_t segment_magic = 0x47'53'52'54; // "TRSG"
-constexpr std::uint32_t segment_version = 1;
+constexpr std::uint32_t segment_version = 2;
 
 struct footer {
     std::uint64_t index_size;
@@ -25,6 +25,7 @@ segment_index decode(std::string_view bytes) {
     index.compression = static_cast<compression>(in.byte());
     index.earliest_put = static_cast<stamp>(in.varint());
     index.latest = static_cast<stamp>(in.varint());
+    index.latest_version_delete = static_cast<stamp>(in.varint());
     index.last_row = in.sized();
     index.blocks.resize(in.varint());
     std::uint64_t offset = 0;
@@ -51,6 +52,7 @@ std::string segment_index::encode() const {
     std::string bytes(1, static_cast<char>(compression));
     append_varint(bytes, static_cast<std::uint64_t>(raw(earliest_put)));
     append_varint(bytes, static_cast<std::uint64_t>(raw(latest)));
+    append_varint(bytes, static_cast<std::uint64_t>(raw(latest_version_delete)));
     append_sized(bytes, last_row);
     append_varint(bytes, blocks.size());
     for (const block_entry& entry : blocks) {

@@ -28,6 +28,7 @@ struct segment_index {
     troupe::compression compression = compression::none;
     stamp earliest_put = latest_stamp;
     stamp latest{0};
+    stamp latest_version_delete{0}; ///< Of the markers that mask exactly one stamp.
 
     /// The index and the footer that end a file.
     std::string encode() const;

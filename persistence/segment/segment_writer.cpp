@@ -67,6 +67,9 @@ void segment_writer::note_stamp(const cell& added) {
     index_.latest = std::max(index_.latest, added.stamp);
     if (added.type == cell_type::put) {
         index_.earliest_put = std::min(index_.earliest_put, added.stamp);
+    } else if (added.type == cell_type::delete_version ||
+               added.type == cell_type::delete_family_version) {
+        index_.latest_version_delete = std::max(index_.latest_version_delete, added.stamp);
     }
 }
 

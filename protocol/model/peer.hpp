@@ -54,6 +54,7 @@ struct offer {
     stamp clock{};
     std::string nonces;
     std::vector<offered_segment> segments; ///< Oldest first.
+    std::string purges;                    ///< As the manifest encodes them.
 };
 
 /// From a backup: asks for a piece of an offered segment.

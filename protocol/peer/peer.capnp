@@ -174,6 +174,7 @@ struct RegionMessage {
       flushed @15 :UInt64;
       clock @16 :Int64;
       segments @17 :List(Segment);
+      purges @23 :Data;
     }
     fetch :group {
       segment @18 :UInt32;

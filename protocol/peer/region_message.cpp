@@ -60,6 +60,7 @@ std::string_view fill_body(builder to, const offer& body) {
     fields.setFlushedEpoch(raw(body.flushed.epoch));
     fields.setFlushed(raw(body.flushed.sequence));
     fields.setClock(raw(body.clock));
+    fields.setPurges(native::as_field(body.purges));
     auto segments = fields.initSegments(body.segments.size());
     for (unsigned index = 0; const offered_segment& each : body.segments) {
         auto segment = segments[index++];
@@ -72,7 +73,8 @@ std::string_view fill_body(builder to, const offer& body) {
 offer read_body(wire::RegionMessage::Offer::Reader from, std::string_view payload) {
     offer body{.flushed = {epoch{from.getFlushedEpoch()}, sequence{from.getFlushed()}},
                .clock = stamp{from.getClock()},
-               .nonces = std::string(payload)};
+               .nonces = std::string(payload),
+               .purges = as_string(from.getPurges())};
     for (const auto segment : from.getSegments()) {
         body.segments.push_back({family_id{segment.getFamily()}, read(segment.getRange())});
     }

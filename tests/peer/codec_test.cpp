@@ -52,8 +52,8 @@ std::vector<message> samples() {
                             {epoch{8}, sequence{9}, 10, "entries"}}),
         about_region(acknowledgement{sequence{4}, false}),
         about_region(refusal{sequence{4}, true}),
-        about_region(
-            offer{{epoch{4}, sequence{5}}, stamp{6}, "nonces", {{family_id{7}, {"a", "b"}}}}),
+        about_region(offer{
+            {epoch{4}, sequence{5}}, stamp{6}, "nonces", {{family_id{7}, {"a", "b"}}}, "purges"}),
         about_region(fetch{4, 5}),
         about_region(piece{4, 5, 6, "bytes"}),
         node_call_of(node_call::flush{region}),

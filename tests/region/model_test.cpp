@@ -1,7 +1,5 @@
-// Random operations against the model. TROUPE_SEEDS=FIRST or FIRST-LAST chooses other seeds.
+// Random operations against the model.
 #include <algorithm>
-#include <cstdlib>
-#include <sstream>
 
 #include <boost/test/unit_test.hpp>
 #include <fmt/core.h>
@@ -9,6 +7,7 @@
 #include "tests/region/fake_node.hpp"
 #include "tests/region/model.hpp"
 #include "tests/region/random_requests.hpp"
+#include "tests/region/seeds.hpp"
 
 namespace troupe {
 
@@ -175,19 +174,10 @@ private:
     fake_node node_;
 };
 
-std::pair<unsigned, unsigned> chosen_seeds() {
-    const char* given = std::getenv("TROUPE_SEEDS"); // NOLINT(concurrency-mt-unsafe)
-    std::istringstream text(given == nullptr ? "1-60" : given);
-    unsigned first = 0;
-    unsigned last = 0;
-    (text >> first).ignore() >> last;
-    return {first, std::max(first, last)};
-}
-
 } // namespace
 
 BOOST_AUTO_TEST_CASE(random_operations_agree_with_the_model) {
-    const auto [first, last] = chosen_seeds();
+    const auto [first, last] = chosen_seeds("1-60");
     for (unsigned seed = first; seed <= last; ++seed) {
         int step = 0;
         std::string fault;

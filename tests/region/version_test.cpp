@@ -100,6 +100,42 @@ BOOST_AUTO_TEST_CASE(a_delete_masks_a_later_put_until_a_major_compaction) {
     BOOST_TEST(values(node) == "seen");
 }
 
+BOOST_AUTO_TEST_CASE(a_purge_holds_from_its_commit_though_the_markers_are_still_there) {
+    fake_node node(one_family());
+    node.execute(delete_at(20, cell_type::delete_column));
+    node.flush();
+    node.execute(put_at(10, "unflushed"));
+    fake_node::begin(node.region_holding("r"), node_call::compact{.major = true});
+    BOOST_TEST(values(node).empty());
+    node.step();
+    BOOST_TEST(values(node) == "unflushed");
+    node.restart();
+    BOOST_TEST(values(node) == "unflushed");
+    node.flush();
+    node.restart();
+    node.divide({"m"});
+    BOOST_TEST(values(node) == "unflushed");
+    BOOST_TEST(values(node, {.raw = true}) == "- unflushed");
+    node.major_compact();
+    BOOST_TEST(values(node, {.raw = true}) == "unflushed");
+    BOOST_TEST(node.store_holding("r").view()->families.front().purges.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_purge_does_not_reach_the_rows_that_a_merge_brings) {
+    fake_node node(one_family());
+    node.divide({"m"});
+    node.execute(delete_at(20, cell_type::delete_column));
+    node.execute(make_put("a", {{"f:q", "other"}}));
+    node.flush();
+    node.execute(put_at(10, "masked"));
+    fake_node::begin(node.region_holding("a"), node_call::compact{.major = true});
+    node.step();
+    node.restart();
+    node.divide({});
+    BOOST_REQUIRE(node.store_holding("r").view()->families.front().purges.size() == 1);
+    BOOST_TEST(values(node).empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_filter_that_jumps_from_the_unnamed_column_does_not_miss_a_family_delete) {
     check_however_stored({},
                          {put_old, doing(delete_at(20, cell_type::delete_family)),
