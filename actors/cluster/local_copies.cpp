@@ -13,11 +13,15 @@ void local_copies::follow(catalog_ptr next) {
         !catalog_ || std::ranges::any_of(catalog_->changes, [&](const auto& change) {
             return !next->changes.contains(change.first);
         });
+    // Between changes of the cluster's switch, the node's own holds.
+    if (const bool on = next->switches.at(cluster_switch::compaction);
+        !catalog_ || on != catalog_->switches.at(cluster_switch::compaction)) {
+        storage_.resources.compaction_enabled = on;
+    }
     catalog_ = std::move(next);
     must_follow_again_ = false;
     ++rounds_;
     const callback<done> begun = expect(true);
-    storage_.resources.compaction_enabled = catalog_->switches.at(cluster_switch::compaction);
 
     std::vector<change_id> changes;
     for (const auto& [change, targets] : catalog_->changes) {

@@ -130,6 +130,10 @@ telemetry::node_probe& node::probe() {
     return parts_->probe;
 }
 
+bool node::switch_compactions(bool on) {
+    return parts_->opened.storage->resources.compaction_enabled.exchange(on);
+}
+
 runtime& node::loops() {
     return parts_->actors;
 }

@@ -27,6 +27,10 @@ public:
     /// on serving. Call it before the listeners close. It takes a few seconds at most.
     void leave();
 
+    /// For this node alone, until it restarts or the cluster's switch changes. From any thread.
+    /// Returns the state before.
+    bool switch_compactions(bool on);
+
     runtime& loops();
 
     telemetry::node_probe& probe();

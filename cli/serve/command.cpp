@@ -86,14 +86,16 @@ int run_serve(const serve_options& options) {
         std::make_shared<request_budget>(memory_shares(chosen.node).requests)};
     const auto native = serve_native(
         served.loops(), {chosen.bind, port(native::default_port), connections}, service_of);
-    const hbase_gateway hbase(served.loops(),
-                              {.address = chosen.bind,
-                               .rpc_port = port(hbase_rpc_port),
-                               .zookeeper_port = port(hbase_zookeeper_port),
-                               .connections = connections,
-                               .advertise = chosen.advertise,
-                               .scanner_lease = chosen.node.scanner_lease},
-                              service_of);
+    const hbase_gateway hbase(
+        served.loops(),
+        {.address = chosen.bind,
+         .rpc_port = port(hbase_rpc_port),
+         .zookeeper_port = port(hbase_zookeeper_port),
+         .connections = connections,
+         .advertise = chosen.advertise,
+         .scanner_lease = chosen.node.scanner_lease,
+         .switch_compactions = [&served](bool on) { return served.switch_compactions(on); }},
+        service_of);
     const thrift_gateway thrift(served.loops(),
                                 {.address = chosen.bind,
                                  .one_port = port(thrift_one_port),

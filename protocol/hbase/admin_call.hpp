@@ -45,6 +45,8 @@ struct admin_call {
     const procedure_history& procedures;
     /// Whether the whole of a name matches a regular expression of Java's.
     std::function<std::function<bool(std::string_view)>(const std::string&)> compile_pattern;
+    /// Sets this node's own switch, and returns its state before.
+    std::function<bool(bool)> switch_compactions{};
 };
 
 /// Whether the response must wait for the work.

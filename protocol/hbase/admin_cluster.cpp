@@ -46,6 +46,13 @@ admin_plan read_switch(const admin_call& call) {
     return answered(encode_number(is_on(call, Which) ? 1 : 0));
 }
 
+admin_plan switch_compactions(const admin_call& call) {
+    if (call.names->catalog().nodes.empty()) {
+        return set_switch<cluster_switch::compaction>(call);
+    }
+    return answered(encode_number(call.switch_compactions(number_in(call) != 0) ? 1 : 0));
+}
+
 cluster_switch split_or_merge(std::uint64_t number) {
     return number == 0 ? cluster_switch::split : cluster_switch::merge;
 }
@@ -136,7 +143,7 @@ constexpr auto methods = std::to_array<admin_method>({
     {master_service, "IsSnapshotCleanupEnabled", read_switch<snapshot_cleanup>},
     {master_service, "SetSplitOrMergeEnabled", set_split_or_merge},
     {master_service, "IsSplitOrMergeEnabled", read_split_or_merge},
-    {region_server_service, "CompactionSwitch", set_switch<compaction>},
+    {region_server_service, "CompactionSwitch", switch_compactions},
 
     // A change to the catalog is durable and tidy once answered, which leaves these no work.
     {master_service, "RunCatalogScan", always<0>},

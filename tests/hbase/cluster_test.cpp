@@ -140,6 +140,23 @@ BOOST_AUTO_TEST_CASE(row_calls_at_another_node_are_told_where_to_go) {
     BOOST_TEST((members.take_arrivals() == std::vector{arrival{0, reach::local_primary}}));
 }
 
+BOOST_AUTO_TEST_CASE(a_large_batch_reaches_its_region_in_slices_and_in_order) {
+    constexpr std::uint64_t count = 10'000;
+    message actions = to_region();
+    for (std::uint64_t index = 0; index < count; ++index) {
+        const message put = mutation_of(mutation_type::put, "r", "q", std::to_string(index));
+        actions.nested(3, message().number(1, index).nested(2, put));
+    }
+    rpc_client primary = at(0);
+    const auto answers = primary.call("Multi", message().nested(1, actions)).body[1].all(1);
+    BOOST_TEST(answers.size() == count);
+    BOOST_TEST(answers.back().number(1) == count - 1);
+    BOOST_TEST(answers.back().all(3).empty());
+    BOOST_TEST(members.take_arrivals().size() == 3);
+    const response got = primary.call("Get", to_region().nested(2, message().bytes(1, "r")));
+    BOOST_TEST(got.body[1][1][6].text() == "9999");
+}
+
 BOOST_AUTO_TEST_CASE(a_read_replica_gives_stale_rows_and_refuses_changes) {
     rpc_client backup = at(1);
     const response got = backup.call("Get", to_region(1).nested(2, message().bytes(1, "r")));

@@ -79,12 +79,14 @@ void serve_admin(const caller_ptr& client, const call& asked) {
         client->gateway->require_in_touch();
     }
     procedure_table& procedures = client->gateway->shared().procedures;
-    admin_plan plan = plan_admin_call({.service = client->service,
-                                       .method = asked.method,
-                                       .message = asked.message,
-                                       .names = client->gateway->names(),
-                                       .procedures = procedures,
-                                       .compile_pattern = compile_pattern});
+    admin_plan plan =
+        plan_admin_call({.service = client->service,
+                         .method = asked.method,
+                         .message = asked.message,
+                         .names = client->gateway->names(),
+                         .procedures = procedures,
+                         .compile_pattern = compile_pattern,
+                         .switch_compactions = client->gateway->shared().switch_compactions});
     const completion kind = plan.completion;
     const auto [procedure, is_retry] = kind == completion::procedure
                                            ? procedures.start(asked.method, plan.nonce)

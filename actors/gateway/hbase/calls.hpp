@@ -82,6 +82,10 @@ void serve_closest_row(const caller_ptr& client, call_id id, const named_region&
 void serve_endpoint(const caller_ptr& client, const call& asked, const directory& names);
 void serve_admin(const caller_ptr& client, const call& asked);
 
+/// As the gateway's `execute`, but other work has its turn between the parts of a large batch.
+void execute_in_slices(const caller_ptr& client, batch_request request,
+                       callback<batch_reply> reply);
+
 /// `reply` is not called within this call, nor at all if this throws.
 void run_endpoint(const caller_ptr& client, const named_region& region, const endpoint_call& asked,
                   callback<endpoint_answer> reply);

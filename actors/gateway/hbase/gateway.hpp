@@ -27,6 +27,10 @@ struct hbase_options {
 
     /// A scanner that is not asked for this long is closed.
     std::chrono::milliseconds scanner_lease{60'000};
+
+    /// As `node::switch_compactions`. Needed in a cluster, where clients switch each server in
+    /// turn.
+    std::function<bool(bool)> switch_compactions{};
 };
 
 /// Serves until it is destroyed. Made and destroyed off the loops, while they run.

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -24,6 +25,7 @@ struct shared_state {
     const server_name server;
     scanner_table scanners;
     procedure_table procedures;
+    std::function<bool(bool)> switch_compactions;
     /// Set when a lookup finds the node cut off from its cluster.
     std::atomic<std::chrono::steady_clock::time_point> cut_off_until{};
 };

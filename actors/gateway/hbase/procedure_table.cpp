@@ -6,8 +6,10 @@
 
 namespace troupe::hbase {
 
-// Ids start from the time, so that none from before a restart is mistaken for a new one.
-procedure_table::procedure_table(stamp started) : last_id_(raw(started) * 1000) {}
+// Ids start from the time, so that none from before a restart, or from another node, is mistaken
+// for one of these.
+procedure_table::procedure_table(stamp started)
+    : last_id_(static_cast<procedure_id>(raw(started)) << 20) {}
 
 procedure_table::admission procedure_table::start(std::string_view method, const nonce& named) {
     const nonce_key key{named.group, named.value};

@@ -117,11 +117,11 @@ private:
         }
         if (!request.operations.empty()) {
             ++parts_left_;
-            client_->gateway->execute(std::move(request), [self = shared_from_this(),
-                                                           position](result<batch_reply> reply) {
-                self->take_outcomes(position, std::move(reply));
-                self->finish_part();
-            });
+            execute_in_slices(client_, std::move(request),
+                              [self = shared_from_this(), position](result<batch_reply> reply) {
+                                  self->take_outcomes(position, std::move(reply));
+                                  self->finish_part();
+                              });
         }
     }
 

@@ -68,6 +68,9 @@ public final class ClusterCheck {
         await("three servers are listed", () -> admin.getRegionServers().size() == 3);
         admin.balancerSwitch(false, true);
         require("the balancer heeds its switch", !admin.balance());
+        require("each server has its own compaction switch",
+                !admin.compactionSwitch(false, List.of()).containsValue(false)
+                        && !admin.compactionSwitch(true, List.of()).containsValue(true));
         admin.createTable(TableDescriptorBuilder.newBuilder(NAME).setRegionReplication(3)
                 .setColumnFamily(ColumnFamilyDescriptorBuilder.of(FAMILY)).build());
         for (ServerName server : admin.getRegionServers()) {
