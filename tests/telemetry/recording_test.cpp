@@ -127,6 +127,26 @@ BOOST_AUTO_TEST_CASE(replies_reach_their_callers_in_any_order_and_across_harvest
     }
 }
 
+BOOST_AUTO_TEST_CASE(lone_gets_are_all_counted_and_all_followed_once_one_has_failed) {
+    request_recorder recorder(1);
+    const auto serve = [&](int count, const result<batch_reply>& outcome) {
+        const batch_request request{region_id{1}, {get{"a"}}};
+        for (int served = 0; served < count; ++served) {
+            watched<batch_reply>(recorder, request, [](const result<batch_reply>&) {})(outcome);
+        }
+    };
+    const error failure(error_code::data_damaged, "a bad block");
+    serve(1000, batch_reply(1));
+    serve(1000, failure);
+    const operation_tally first = tally(recorder.take(), operation_kind::get);
+    BOOST_TEST(first.latency.count() == 2000);
+    BOOST_TEST(first.failed() == 997);
+
+    serve(1000, batch_reply(1));
+    serve(1, failure);
+    BOOST_TEST(tally(recorder.take(), operation_kind::get).failed() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(all_slow_requests_are_counted_and_a_few_are_described) {
     request_recorder recorder(1);
     recorder.calibrate(1, 0us);

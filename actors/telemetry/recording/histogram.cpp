@@ -14,8 +14,12 @@ double lower_edge(std::size_t bucket) {
 
 } // namespace
 
+void histogram::extend(std::size_t size) {
+    buckets.resize(std::max(buckets.size(), size));
+}
+
 void histogram::merge(const histogram& other) {
-    buckets.resize(std::max(buckets.size(), other.buckets.size()));
+    extend(other.buckets.size());
     for (std::size_t bucket = 0; bucket < other.buckets.size(); ++bucket) {
         buckets[bucket] += other.buckets[bucket];
     }

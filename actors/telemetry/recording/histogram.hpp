@@ -23,11 +23,14 @@ struct histogram {
     void add(std::uint64_t microseconds, std::uint64_t times = 1) {
         const std::size_t bucket = bucket_of(microseconds);
         if (bucket >= buckets.size()) [[unlikely]] {
-            buckets.resize(bucket + 1);
+            extend(bucket + 1);
         }
         buckets[bucket] += times;
         sum += microseconds * times;
     }
+
+    /// To that many buckets, if it has fewer.
+    void extend(std::size_t size);
 
     void merge(const histogram& other);
 

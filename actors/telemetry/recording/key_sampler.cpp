@@ -6,7 +6,7 @@
 namespace troupe::telemetry {
 
 void key_sampler::add(region_id region, std::string_view key, bool is_write) {
-    taken_.keys.push_back({region, std::string(key.substr(0, kept_key_size)), is_write});
+    taken_.keys.emplace_back(region, std::string(key.substr(0, kept_key_size)), is_write);
     if (taken_.keys.size() == 2 * target) {
         std::ranges::shuffle(taken_.keys, random_);
         taken_.keys.resize(target);
@@ -16,7 +16,8 @@ void key_sampler::add(region_id region, std::string_view key, bool is_write) {
 
 key_samples key_sampler::take() {
     const std::uint64_t passed = taken_.keys.size() * taken_.weight;
-    key_samples taken = std::exchange(taken_, {{}, std::max<std::uint64_t>(passed / target, 1)});
+    key_samples taken = std::exchange(taken_, {{}, 1 + (passed / target)});
+    taken_.keys.reserve(std::min(taken.keys.size() * 2, 2 * target));
     next_ = std::min(next_, gap() - 1);
     return taken;
 }

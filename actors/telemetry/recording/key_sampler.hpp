@@ -32,11 +32,20 @@ public:
 
     explicit key_sampler(std::uint32_t seed) : random_(seed) {}
 
+    /// Passes over `count` operations if it wants none of them, and says whether it did.
+    bool skip(std::size_t count) {
+        if (next_ < count) {
+            return false;
+        }
+        next_ -= count;
+        return true;
+    }
+
     /// Passes over `count` operations, and calls `choose` with the index of each that it wants.
     /// That should call `add`.
     template <class Choose>
     void pass(std::size_t count, const Choose& choose) {
-        for (; next_ < count; next_ += gap()) [[unlikely]] {
+        for (; next_ < count; next_ += gap()) {
             choose(next_);
         }
         next_ -= count;

@@ -1,5 +1,8 @@
 // Counts and times the requests that one loop hands to regions. It works a batch at a time, takes
 // no lock, and allocates only for the keys that it samples. Used on that loop alone.
+//
+// A get that comes alone is so cheap that following it to its reply would add over 2%. While many
+// come and all is well, only one in four is followed; the others count with the last one's time.
 #pragma once
 
 #include <chrono>
@@ -39,6 +42,9 @@ public:
     static constexpr std::size_t slowest_kept = 4;
     static constexpr std::size_t slow_row_size = 64;
 
+    /// Between two calls of `take`, if no request has lately failed or been slow.
+    static constexpr std::int64_t lone_gets_always_followed = 256;
+
     explicit request_recorder(std::uint32_t seed) : sampler_(seed) {}
 
     request_recorder(const request_recorder&) = delete;
@@ -65,8 +71,8 @@ private:
         std::int64_t started = 0;
         region_id region{};
         principal_ptr principal;
-        run last;
-        std::vector<run> earlier;
+        run first;
+        std::vector<run> later; ///< Empty while idle.
         std::size_t row_size = 0;
         std::array<char, slow_row_size> row{};
     };
@@ -88,12 +94,24 @@ private:
     flight<Reply>& depart(const Request& request, std::string_view row, callback<Reply>& reply);
 
     template <class Reply>
-    void count(const request_notes& notes, const result<Reply>& outcome);
+    void arrive(flight<Reply>& under_way, result<Reply>&& outcome);
+
+    bool spares_lone_get();
+    void follow(const batch_request& request, callback<batch_reply>& reply);
+    static void note_runs(request_notes& notes, const std::vector<operation>& operations);
+    void sample(const batch_request& request);
+
+    template <class Reply>
+    void count_in_full(request_notes& notes, std::uint64_t microseconds,
+                       const result<Reply>& outcome);
 
     void note_slow(const request_notes& notes, std::uint64_t microseconds, const error* failure);
 
     double microseconds_per_cycle_ = 0;
     std::uint64_t slow_threshold_ = std::numeric_limits<std::uint64_t>::max();
+    std::int64_t lone_gets_to_follow_ = lone_gets_always_followed;
+    std::uint64_t last_lone_get_ = 0; ///< In microseconds.
+    bool troubled_ = false;
     key_sampler sampler_;
     recorded_requests recorded_;
     std::tuple<flights<batch_reply>, flights<scan_page>, flights<aggregate_totals>> flights_;
