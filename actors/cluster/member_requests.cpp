@@ -102,13 +102,12 @@ void member::answer(node_id from, peer::call asked) {
 }
 
 void member::call(node_id node, node_request request, callback<node_reply> reply) {
-    if (node != self_) {
-        call_peer(node, std::move(request), std::move(reply), error_code::unavailable);
-        return;
-    }
-    // Behind any catalog that the caller has published.
-    environment_.post(waits_.guard(
-        [this, request = std::move(request), reply = std::move(reply)] { serve(request, reply); }));
+    // Behind any catalog that the caller has published, so that the node waits for it.
+    environment_.post(
+        waits_.guard([this, node, request = std::move(request), reply = std::move(reply)] {
+            node == self_ ? serve(request, reply)
+                          : call_peer(node, request, reply, error_code::unavailable);
+        }));
 }
 
 void member::serve(node_request request, callback<node_reply> reply) {
