@@ -14,6 +14,15 @@ void election::tick(const catalog& known) {
         beats_.hears_most() ? std::nullopt : std::optional(cut_off_since_.value_or(now));
     const bool is_behind = std::exchange(heard_of_at_tick_, newest_heard_of_) > known.version;
     verdict must_go = judge_coordinator(known, now);
+    if (must_go) {
+        // This node may have been removed or replaced, and not have heard.
+        must_go = [must_go, self = self_,
+                   started = known.nodes.at(self_).started](const catalog& stored) {
+            const auto entry = stored.nodes.find(self);
+            return entry != stored.nodes.end() && entry->second.started == started &&
+                   entry->second.state != node_state::lost && must_go(stored);
+        };
+    }
     if (must_go || is_behind || ((missing_since_ || cut_off_since_) && now >= next_visit_)) {
         visit_store(std::move(must_go));
     }
