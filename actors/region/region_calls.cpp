@@ -23,6 +23,11 @@ void region::call(const node_request& request, callback<node_reply> reply) {
         flusher_.flush({});
         return;
     }
+    // At once, since the duty that ends the hold does not wait for the region to open.
+    if (const auto* hold = std::get_if<node_call::hold>(&request);
+        hold != nullptr && hold->epoch == store_->descriptor.epoch) {
+        holds_.push_back(hold->change);
+    }
     when([this] { return phase_ == phase::open; }, reply,
          [this, request, reply] {
              std::visit(
@@ -88,9 +93,6 @@ void region::answer(const node_call::hold& request, const callback<node_reply>& 
     const auto is_held = [this, request] {
         return primary_ && std::ranges::count(holds_, request.change) > 0;
     };
-    if (store_->descriptor.epoch == request.epoch) {
-        holds_.push_back(request.change);
-    }
     const auto drained = [this, is_held] {
         return !is_held() || (primary_->may_serve() && batches_.idle() &&
                               store_->committed == store_->history.last().sequence);
