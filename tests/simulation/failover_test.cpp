@@ -1,4 +1,4 @@
-// How long a region is out of service, in the simulation's time.
+// Regions come back into service, and soon, in the simulation's time.
 #include <boost/test/unit_test.hpp>
 
 #include "tests/simulation/harness/host.hpp"
@@ -22,6 +22,43 @@ BOOST_AUTO_TEST_CASE(writes_resume_within_two_seconds_of_any_nodes_death_or_free
             }
         }
     }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_hold_waits_for_the_catalog_that_lists_its_change, scene) {
+    net.cut(coordinator.index, primary.index, peer::lane::control);
+    time.after(20ms, [this] { net.heal(coordinator.index, primary.index, peer::lane::control); });
+    const std::uint64_t version = catalogs.contents()->version;
+    administer(0, admin::move_region{region().id, backup.node()->id()}).value();
+    BOOST_TEST(catalogs.contents()->version == version + 2);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_hold_that_is_given_up_while_its_region_opens_does_not_last, scene) {
+    administer(0, admin::flush{{the_table}}).value();
+    primary.kill();
+    primary.disk_stalled_until = time.now() + 2s;
+    primary.start();
+    time.run_for(200ms);
+    administer(0, admin::move_region{region().id, backup.node()->id()}, 1s,
+               [](const result<admin_reply>& /*outcome*/) {});
+    time.run_for(200ms);
+    BOOST_TEST_REQUIRE(catalogs.contents()->changes.size() == 1U);
+    coordinator.kill();
+    coordinator.start();
+    BOOST_TEST(read() == 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_removed_node_does_not_take_over_as_coordinator, scene) {
+    // It decides to take over, and reaches the store only after its removal.
+    backup.may_be_removed = true;
+    backup.disk_stalled_until = time.now() + 2s;
+    net.cut(coordinator.index, backup.index);
+    time.run_for(1s);
+    net.cut(primary.index, backup.index);
+    const node_id removed = backup.node()->id();
+    administer(0, admin::remove_node{removed}, 1s, [](const result<admin_reply>& /*outcome*/) {});
+    await([&] { return !catalogs.contents()->nodes.contains(removed); });
+    await([&] { return backup.node() == nullptr; });
+    BOOST_TEST((catalogs.contents()->coordinator != removed));
 }
 
 } // namespace troupe::simulation

@@ -1,9 +1,12 @@
 #include "tests/simulation/harness/faults.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
 #include <fmt/core.h>
+
+#include "tests/simulation/harness/host.hpp"
 
 namespace troupe::simulation {
 
@@ -15,8 +18,8 @@ void faults::strike(machine& victim) {
         &faults::delay_packets, &faults::break_links, &faults::skew_clock,
         &faults::fill_disk,     &faults::slow_disk,   &faults::stall_disk,
         &faults::slow_loop,     &faults::lose_store,  &faults::doubt_store,
-        &faults::wipe,          &faults::flip_bit,    &faults::pause,
-        &faults::isolate,       &faults::cut_power};
+        &faults::wipe,          &faults::flip_bit,    &faults::remove,
+        &faults::pause,         &faults::isolate,     &faults::cut_power};
     for (bool struck = false; !struck;) {
         struck = (this->*time_.pick(kinds))(victim);
     }
@@ -218,9 +221,24 @@ bool faults::wipe(machine& victim) {
     return true;
 }
 
+/// An operator gives up on a node that is silent, and that comes back with its data.
+bool faults::remove(machine& victim) {
+    if (harmed_ != nullptr || victim.node() == nullptr) {
+        return false;
+    }
+    harmed_ = &victim;
+    victim.may_be_removed = true;
+    for_a_while([this, node = victim.node()->id()] {
+        world_.administer(time_.below(world_.machines.size()), admin::remove_node{node}, 1s,
+                          [](const result<admin_reply>& /*outcome*/) {});
+    });
+    return time_.chance(50) ? isolate(victim) : cut_power(victim);
+}
+
 bool faults::flip_bit(machine& victim) {
     const auto files = victim.files->sizes();
-    if (!may_harm(victim) || files.empty()) {
+    // A damaged directory at an address that the cluster does not know is rightly refused.
+    if (!may_harm(victim) || victim.may_be_removed || files.empty()) {
         return false;
     }
     const auto& [name, size] = time_.pick(files);

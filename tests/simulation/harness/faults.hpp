@@ -48,6 +48,7 @@ private:
     bool doubt_store(machine& victim);
     bool wipe(machine& victim);
     bool flip_bit(machine& victim);
+    bool remove(machine& victim);
 
     /// Two in-sync copies survive the loss of one disk, so only one machine's is harmed.
     bool may_harm(const machine& victim) const {

@@ -102,7 +102,7 @@ void machine::halt(const error& cause) {
     note(fmt::format("halts: {}", cause.what()));
     time.pause(node_->events);
     time.after(0us, [this, cause, halted = node_.get()] {
-        if (cause.code() != error_code::io_failed) {
+        if (cause.code() != error_code::io_failed && !may_be_removed) {
             throw violation(fmt::format("m{} halted: {}", index, cause.what()));
         }
         if (node_.get() == halted) {

@@ -79,6 +79,7 @@ public:
     span disk_stalled_until{};
     span slowest_loop = 50us; ///< Of those that run regions, other than the first.
     std::chrono::milliseconds clock_skew{0};
+    bool may_be_removed = false;  ///< Or else only its disk may make the node halt.
     std::optional<error> refusal; ///< Why the node has last failed to start.
 
 private:

@@ -55,7 +55,8 @@ private:
     /// Many a fault comes within a change, or while the cluster is getting over the fault before.
     void plan() {
         span at{};
-        for (std::uint64_t left = least_faults + time_.below(4); left > 0; --left) {
+        const std::uint64_t more = time_.below(time_.chance(30) ? 26 : 4);
+        for (std::uint64_t left = least_faults + more; left > 0; --left) {
             const bool follows = at < stormy_period && time_.chance(40);
             at = follows ? at + time_.between(0ms, 1500ms) : time_.between(0ms, stormy_period);
             time_.after(at, [this] {
