@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "actors/peer/host_lookup.hpp"
+#include "actors/peer/peer_address.hpp"
 #include "actors/runtime/loop_actor.hpp"
 #include "protocol/peer/codec.hpp"
 
@@ -18,7 +18,7 @@ constexpr std::size_t least_backlog_limit = 64 << 20;
 class outgoing_lane final : public session, public std::enable_shared_from_this<outgoing_lane> {
 public:
     outgoing_lane(event_loop& loop, std::shared_ptr<switchboard> board,
-                  std::shared_ptr<host_lookup> host, node_id to, lane which)
+                  std::shared_ptr<peer_address> host, node_id to, lane which)
         : loop_(loop), board_(std::move(board)), host_(std::move(host)), to_(to), lane_(which) {}
 
     /// Throws what `encode` does.
@@ -102,7 +102,7 @@ private:
 
     event_loop& loop_;
     std::shared_ptr<switchboard> board_;
-    std::shared_ptr<host_lookup> host_;
+    std::shared_ptr<peer_address> host_;
     node_id to_;
     lane lane_;
     connection_ptr link_; ///< Kept until `closed`, so that there is one at a time.
@@ -115,7 +115,9 @@ public:
     peer_actor(caf::actor_config& config, std::shared_ptr<switchboard> board, node_id id,
                const node_entry& node)
         : loop_actor(config), board_(std::move(board)), id_(id), started_(node.started) {
-        const auto host = std::make_shared<host_lookup>(node.host, peer_port + node.port_offset);
+        const auto host = std::make_shared<peer_address>(
+            loop(),
+            host_and_port{node.host, static_cast<std::uint16_t>(peer_port + node.port_offset)});
         for (std::uint8_t index = 0; index < lane_count; ++index) {
             lanes_[index] = std::make_shared<outgoing_lane>(loop(), board_, host, id, lane{index});
         }

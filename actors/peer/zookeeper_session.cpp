@@ -161,9 +161,9 @@ private:
 
 zookeeper_session::zookeeper_session(std::string hosts) {
     check_hosts(hosts);
-    // Some of the client's lines pass by a handle's own log.
+    // Some of the client's lines pass by a handle's own log. Level zero turns them all off.
     static std::once_flag silenced;
-    std::call_once(silenced, zoo_set_debug_level, ZooLogLevel{});
+    std::call_once(silenced, zoo_set_debug_level, static_cast<ZooLogLevel>(0));
     link_ = std::make_unique<link>(std::move(hosts));
 }
 

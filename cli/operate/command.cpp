@@ -60,7 +60,15 @@ int run_remove(const operate_options& options) {
     client cluster({.address = options.address});
     const catalog_ptr contents = cluster.administer(admin::read_catalog{});
     const node_id node = find_node(*contents, options.node);
-    cluster.administer(admin::remove_node{node});
+    try {
+        cluster.administer(admin::remove_node{node});
+    } catch (const error& failure) {
+        // If it was asked itself, it stops before it can answer.
+        if (failure.remedy() != remedy::outcome_unknown ||
+            cluster.administer(admin::read_catalog{})->nodes.contains(node)) {
+            throw;
+        }
+    }
     std::cout << printable(address_of(contents->nodes.at(node))) << " is removed.\n";
     return 0;
 }

@@ -157,6 +157,16 @@ BOOST_AUTO_TEST_CASE(a_seed_that_is_cut_off_from_its_cluster_is_passed_over) {
     await_direct(grid.create_table("things", {"f"}), 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_stale_region_is_looked_up_at_the_node_that_refused_it_if_no_other_can_say) {
+    client grid({.address = members.address(0)});
+    const table_client things = grid.create_table("things", {"f"});
+    await_direct(things, 0);
+    members.cut_off(1);
+    members.kill(2);
+    client({.address = members.address(0)}).administer(admin::split{{things.name()}, "m"});
+    BOOST_TEST(things.increment("n", "f:n") == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_lookup_that_waits_for_a_failover_holds_up_no_request) {
     client grid({.address = members.address(1)});
     const table_client things = grid.create_table("things", {"f"});

@@ -94,8 +94,12 @@ BOOST_FIXTURE_TEST_CASE(a_fourth_node_takes_its_share_and_another_is_drained_rem
     BOOST_TEST(says(operate(fourth, {"drain", first.address()}), 0, "is drained"));
     BOOST_TEST(copies_on(nodes, first) == 0);
     BOOST_TEST(says(operate(fourth, {"status"}), 0, "up,draining"));
-    first.stop(SIGTERM);
-    BOOST_TEST(says(operate(fourth, {"remove", first.address()}), 0, "is removed"));
+    const auto has_resigned = [&] {
+        return nodes.status().catalog->coordinator != nodes.id_of(first);
+    };
+    BOOST_TEST(eventually(has_resigned));
+    BOOST_TEST(says(operate(first, {"remove", first.address()}), 0, "is removed"));
+    BOOST_TEST(eventually([&] { return !first.is_running(); }));
     BOOST_TEST(eventually([&] {
         return says(operate(fourth, {"status"}), 0, "3 nodes, 1 table, 12 regions. All is well.");
     }));

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "actors/client/engine/host_lookup.hpp"
+#include "actors/runtime/host_lookup.hpp"
 #include "protocol/native/codec.hpp"
 
 namespace troupe::engine {

@@ -153,8 +153,14 @@ node_pool::link_number node_pool::any_link() {
     if (links_.size() == 1) {
         return 0;
     }
-    auto found = std::ranges::find_if(preferred_,
-                                      [&](link_number each) { return links_[each].responsive(); });
+    const auto is_suitable = [&](link_number each) {
+        return links_[each].responsive() && !shunned_.contains(each);
+    };
+    if (!shunned_.empty() && std::ranges::none_of(preferred_, is_suitable)) {
+        shunned_.clear();
+        dial_some();
+    }
+    auto found = std::ranges::find_if(preferred_, is_suitable);
     if (found == preferred_.end()) {
         dial_some();
         found = std::ranges::find_if(preferred_,
@@ -170,6 +176,11 @@ void node_pool::distrust(link_number number) {
     if (const auto found = std::ranges::find(preferred_, number); found != preferred_.end()) {
         std::rotate(found, std::next(found), preferred_.end());
     }
+}
+
+void node_pool::shun(link_number number) {
+    distrust(number);
+    shunned_.insert(number);
 }
 
 /// The seeds come first, since they may be all that this client can reach.

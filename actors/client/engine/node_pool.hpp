@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,10 @@ public:
     link_number any_link();
 
     void distrust(link_number number);
+
+    /// For a node that may be cut off from its cluster: `any_link` passes it over while another
+    /// is responsive, however often that one is distrusted.
+    void shun(link_number number);
 
     template <class Request, class Reply>
     void exchange(link_number number, const Request& request, callback<Reply> reply) {
@@ -76,6 +81,7 @@ private:
     std::map<std::string, link_number> by_address_;
     std::map<node_id, link_number> members_;
     std::vector<link_number> preferred_; ///< The seeds and the members, the last distrusted last.
+    std::set<link_number> shunned_;
 
     std::chrono::steady_clock::time_point members_due_;
     bool watching_ = false;

@@ -63,9 +63,8 @@ void socket_channel::call(const admin_request& request, callback<admin_reply> re
     nodes_.exchange(
         link, request,
         callback<admin_reply>([this, link, reply = std::move(reply)](result<admin_reply> answer) {
-            // The node may be cut off from the rest of its cluster.
             if (!answer.ok() && answer.error().remedy() != remedy::fix_request) {
-                nodes_.distrust(link);
+                nodes_.shun(link);
             }
             reply(std::move(answer));
         }));

@@ -1,32 +1,31 @@
-// Where a host is, found without blocking the caller.
+// Where another node is, as last looked up. Used, and destroyed, on the loop.
 #pragma once
 
 #include <chrono>
-#include <future>
 #include <optional>
-#include <string>
 
-#include "actors/runtime/endpoint.hpp"
+#include "actors/runtime/host_lookup.hpp"
 
 namespace troupe::peer {
 
-class host_lookup {
+class peer_address {
 public:
-    host_lookup(std::string host, std::uint16_t port);
+    peer_address(event_loop& loop, host_and_port name) : loop_(loop), name_(std::move(name)) {}
 
     /// The latest answer, if there has been one. Asks anew if that is a few seconds old, since a
     /// name may move.
     const std::optional<endpoint>& find();
 
     bool is_asking() const {
-        return pending_.valid();
+        return asking_;
     }
 
 private:
-    std::string host_;
-    std::uint16_t port_;
+    event_loop& loop_;
+    host_and_port name_;
     std::optional<endpoint> found_;
-    std::future<endpoint> pending_;
+    std::optional<host_lookup> lookup_;
+    bool asking_ = false;
     std::chrono::steady_clock::time_point next_question_;
 };
 

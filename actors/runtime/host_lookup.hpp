@@ -7,7 +7,7 @@
 #include "actors/runtime/endpoint.hpp"
 #include "protocol/model/error.hpp"
 
-namespace troupe::engine {
+namespace troupe {
 
 /// Made and destroyed on the loop, or after it has stopped. Destroying it drops the reply.
 class host_lookup {
@@ -22,4 +22,4 @@ private:
     std::shared_ptr<state> state_;
 };
 
-} // namespace troupe::engine
+} // namespace troupe

@@ -1,10 +1,10 @@
-#include "actors/client/engine/host_lookup.hpp"
+#include "actors/runtime/host_lookup.hpp"
 
 #include <mutex>
 #include <thread>
 #include <utility>
 
-namespace troupe::engine {
+namespace troupe {
 
 struct host_lookup::state {
     std::mutex mutex;
@@ -36,4 +36,4 @@ host_lookup::~host_lookup() {
     state_->loop = nullptr;
 }
 
-} // namespace troupe::engine
+} // namespace troupe
