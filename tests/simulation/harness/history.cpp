@@ -149,7 +149,7 @@ std::string describe(const observation& seen) {
 
 std::optional<std::string> find_anomaly(std::vector<observation> history) {
     resolve_doubts(history);
-    std::ranges::stable_sort(history, {}, &observation::begun);
+    std::ranges::sort(history, {}, &observation::begun);
     search orders(std::move(history));
     return orders.succeeds_from(0, 0) ? std::nullopt : std::optional(orders.explanation());
 }
