@@ -142,14 +142,15 @@ answer read_message(wire::Answer::Reader from, native::frame_reader& frame) {
     if (from.hasNode()) {
         return {from.getId(), read(from.getNode())};
     }
-    const auto as_answer = [&]<class Reply>(Reply reply) -> answer {
+    const auto as_answer = [&]<class Reply>(Reply& reply) -> answer {
         if constexpr (std::is_same_v<Reply, native::welcome>) {
             native::throw_malformed("it answers a call with a welcome");
         } else {
             return {from.getId(), std::move(reply)};
         }
     };
-    return std::visit(as_answer, native::decode_reply(take_payload(frame)));
+    native::reply decoded = native::decode_reply(take_payload(frame));
+    return std::visit(as_answer, decoded);
 }
 
 message read_message(wire::Packet::Reader from, native::frame_reader& frame) {
