@@ -4,6 +4,7 @@
 #include <iterator>
 #include <span>
 
+#include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 
 #include "actors/region/write_record.hpp"
@@ -94,9 +95,31 @@ void region_store::commit_through(sequence durable) {
         unsynced_.pop_front();
     }
     if (durable > applied) {
-        history.visit(applied, durable, [this](const log_entry& entry) {
-            apply(entry);
-            clock.pass(entry.clock);
+        // Entries go in groups, whose waits for memory overlap.
+        constexpr std::size_t group_size = 16;
+        absl::InlinedVector<log_entry, group_size> group;
+        absl::InlinedVector<std::pair<const memstore*, std::uint64_t>, group_size> rows;
+        history.visit(applied, durable, [&](const log_entry& entry) {
+            group.push_back(entry);
+            if (entry.kind == log_entry_kind::write && !entry.body.empty()) {
+                checked_reader in(entry.body);
+                const write_record record = write_record::read(in);
+                if (const family_view* family = view_->find(record.family)) {
+                    rows.emplace_back(family->memstores.back().get(), hash_row(record.row));
+                    rows.back().first->prefetch_slot(rows.back().second);
+                }
+            }
+            if (group.size() == group_size || entry.sequence == durable) {
+                for (const auto& [target, hash] : rows) {
+                    target->prefetch_row(hash);
+                }
+                for (const log_entry& each : group) {
+                    apply(each);
+                    clock.pass(each.clock);
+                }
+                group.clear();
+                rows.clear();
+            }
         });
     }
     committed = unsynced_.empty() ? applied : sequence{raw(unsynced_.front()) - 1};

@@ -122,7 +122,10 @@ private:
         --lead_;
         // The lead grows as the scan goes on, so that a short one loads little that it leaves.
         for (int steps = 0; steps < 2 && lead_ < rows_ahead; ++steps, ++lead_) {
-            if (ahead_ != end && ++ahead_ != end) {
+            if (ahead_ != end) {
+                ++ahead_;
+            }
+            if (ahead_ != end) {
                 prefetch(ahead_->found, contents::row_head_size);
             }
         }

@@ -53,7 +53,7 @@ BOOST_AUTO_TEST_CASE(large_regions_are_spread_by_their_size) {
     }
     pass(1min);
     for (int node = 1; node <= 3; ++node) {
-        BOOST_TEST(tally(node).bytes >> 30 <= 4);
+        BOOST_TEST((tally(node).bytes >> 30) <= 4);
     }
     BOOST_TEST(is_at_rest(*this));
 }
