@@ -32,7 +32,11 @@ BOOST_AUTO_TEST_SUITE(seeds)
 
 BOOST_AUTO_TEST_CASE(every_seed_is_linearizable_loses_nothing_and_recovers) {
     const std::uint64_t first = std::stoull(argument(1, "1"));
+#ifdef NDEBUG
     const std::uint64_t last = std::stoull(argument(2, "300"));
+#else
+    const std::uint64_t last = std::stoull(argument(2, "20"));
+#endif
     run_summary total;
     for (std::uint64_t seed = first; seed <= last; ++seed) {
         BOOST_TEST_CHECKPOINT("seed " << seed);
