@@ -89,21 +89,22 @@ struct loaded_node {
     }
 
     void administer(const admin_request& request) {
-        await<admin_reply>(0, [&](auto reply) { tables.administer(request, reply); });
+        await<admin_reply>(0, [&](const auto& reply) { tables.administer(request, reply); });
     }
 
     batch_reply execute(const table_name& table, const std::vector<operation>& operations) {
-        return await<batch_reply>(0, [&](auto reply) { tables.execute(table, operations, reply); });
+        return await<batch_reply>(
+            0, [&](const auto& reply) { tables.execute(table, operations, reply); });
     }
 
     std::shared_ptr<table_scanner> open(const scan& request) {
         return await<std::shared_ptr<table_scanner>>(
-            0, [&](auto reply) { reply(tables.scan(name, request)); });
+            0, [&](const auto& reply) { reply(tables.scan(name, request)); });
     }
 
     /// The first and last key and the count, as `000-009/10`, and then `.` at the end.
     std::string read(table_scanner& scanner, std::uint64_t rows, std::size_t loop = 0) {
-        const auto got = await<scanned_rows>(loop, [&](auto reply) {
+        const auto got = await<scanned_rows>(loop, [&](const auto& reply) {
             scanner.read(served.loops().loop(loop), {.max_rows = rows}, reply);
         });
         return fmt::format("{}-{}/{}{}", got.pages.front().begin()->key,
@@ -150,7 +151,7 @@ BOOST_AUTO_TEST_CASE(an_increment_whose_reply_is_lost_counts_once) {
 
 BOOST_AUTO_TEST_CASE(a_read_of_many_rows_stops_at_the_request_limit) {
     const auto read_copies = [&](std::size_t copies) {
-        return await<std::vector<outcome>>(0, [&](auto reply) {
+        return await<std::vector<outcome>>(0, [&](const auto& reply) {
             tables.read(name, std::vector(copies, make_get(key(7))), reply);
         });
     };
@@ -179,7 +180,7 @@ BOOST_AUTO_TEST_CASE(a_failed_read_loses_no_row) {
 
 BOOST_AUTO_TEST_CASE(an_aggregate_covers_every_region) {
     const auto totals =
-        await<aggregate_totals>(0, [&](auto reply) { tables.aggregate(name, {}, reply); });
+        await<aggregate_totals>(0, [&](const auto& reply) { tables.aggregate(name, {}, reply); });
     BOOST_TEST(totals.rows == 100U);
 }
 
