@@ -29,8 +29,9 @@ void check_examples(const std::string& folder) {
     const test_node server;
     BOOST_TEST(output_of(fmt::format("'{}/example_plain' {}", folder, server.address())) ==
                "Ada Lovelace\nvisit 1\nguest99 is Guest\nguest990 is Guest\n1000 rows\n");
-    BOOST_TEST(output_of(fmt::format("'{}/example_actors' {}", folder, server.address())) ==
-               "/about: 25\n/home: 75\n");
+    // The thread sanitizer cannot see the locks of CAF's stock scheduler, which this one runs on.
+    BOOST_TEST(output_of(fmt::format("TSAN_OPTIONS=report_bugs=0 '{}/example_actors' {}", folder,
+                                     server.address())) == "/about: 25\n/home: 75\n");
 }
 
 void cmake(const std::string& arguments) {
