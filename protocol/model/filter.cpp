@@ -33,6 +33,8 @@ template <>
 constexpr std::uint64_t largest<compare_operator> = raw(compare_operator::no_op);
 template <>
 constexpr std::uint64_t largest<comparator_kind> = raw(comparator_kind::substring);
+template <>
+constexpr std::uint64_t largest<filters::sql_test> = raw(filters::sql_test::as_real);
 
 class packer {
 public:

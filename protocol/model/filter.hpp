@@ -11,6 +11,7 @@
 
 #include "protocol/model/comparator.hpp"
 #include "protocol/model/ids.hpp"
+#include "protocol/model/sql_predicate.hpp"
 
 namespace troupe {
 
@@ -172,7 +173,7 @@ using rule =
                  single_column_value, column_value, prefix, column_prefix, multiple_column_prefix,
                  column_range, column_count, column_pagination, page, key_only, first_key_only,
                  first_key_matching_qualifiers, inclusive_stop, timestamps, random_row, fuzzy_row,
-                 multi_row_range, reject_all>;
+                 multi_row_range, reject_all, sql_predicate>;
 
 } // namespace filters
 

@@ -12,9 +12,7 @@
 
 namespace troupe {
 namespace filtering {
-namespace {
 
-/// Whether "left OPERATOR right" is true, given the sign of "left minus right".
 bool satisfies(compare_operator op, int order) {
     switch (op) {
     case compare_operator::less:
@@ -35,11 +33,7 @@ bool satisfies(compare_operator op, int order) {
     return false;
 }
 
-template <class Value>
-int order_of(const Value& left, const Value& right) {
-    const auto order = left <=> right;
-    return (order > 0) - (order < 0);
-}
+namespace {
 
 std::int64_t long_of(std::string_view bytes) {
     if (const std::optional<std::int64_t> number = decode_counter(bytes)) {

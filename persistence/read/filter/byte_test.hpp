@@ -10,6 +10,16 @@
 
 namespace troupe::filtering {
 
+/// The sign of "left minus right".
+template <class Value>
+int order_of(const Value& left, const Value& right) {
+    const auto order = left <=> right;
+    return (order > 0) - (order < 0);
+}
+
+/// Whether "left OPERATOR right" is true, given the sign of "left minus right".
+bool satisfies(compare_operator op, int order);
+
 class byte_test {
 public:
     /// Throws `error` if the comparator's operand is not of its kind.

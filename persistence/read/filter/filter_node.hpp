@@ -89,4 +89,7 @@ node make_node(const filters::column_value& rule, bool reversed);
 node make_node(const filters::dependent_column& rule, bool reversed);
 node make_node(const filters::key_only& rule, bool reversed);
 
+// sql_filter.cpp
+node make_node(const filters::sql_predicate& rule, bool reversed);
+
 } // namespace troupe::filtering
