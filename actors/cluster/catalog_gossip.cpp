@@ -30,10 +30,6 @@ peer::catalog_news catalog_gossip::latest_news() const {
     return news_since(recent_.size() > 1 ? recent_[recent_.size() - 2]->version : 0);
 }
 
-void catalog_gossip::note_told(node_id node, steady_time now) {
-    told_[node] = now;
-}
-
 std::optional<peer::catalog_news> catalog_gossip::news_for(node_id node, std::uint64_t version,
                                                            steady_time now) {
     constexpr std::chrono::milliseconds time_to_arrive{150};
@@ -42,7 +38,7 @@ std::optional<peer::catalog_news> catalog_gossip::news_for(node_id node, std::ui
         (told != told_.end() && now - told->second < time_to_arrive)) {
         return std::nullopt;
     }
-    note_told(node, now);
+    told_[node] = now;
     return news_since(version);
 }
 

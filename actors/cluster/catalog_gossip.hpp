@@ -27,7 +27,6 @@ public:
     /// For a node that has an older version, unless it has just been told.
     std::optional<peer::catalog_news> news_for(node_id node, std::uint64_t version,
                                                steady_time now);
-    void note_told(node_id node, steady_time now);
 
     /// The catalog that the news gives, or null if it builds on one that is not at hand. Throws
     /// `error` if it is malformed.

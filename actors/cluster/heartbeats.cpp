@@ -113,6 +113,14 @@ void heartbeats::receive(node_id from, std::uint64_t catalog_version, const peer
     }
 }
 
+void heartbeats::receive_pulse(node_id from) {
+    if (const auto other = others_.find(from);
+        other != others_.end() && other->second.contact->in_touch) {
+        other->second.trusted_until =
+            std::max(other->second.trusted_until, environment_.steady_clock() + patience);
+    }
+}
+
 /// The grantor's catalog may have given it this node's regions.
 void heartbeats::count_grants(peer_state& other) const {
     while (!other.grants.empty() && other.grants.begin()->first <= adopted_) {

@@ -38,6 +38,10 @@ public:
 
     void ask(node_id node);
     void receive(node_id from, std::uint64_t catalog_version, const peer::heartbeat& beat);
+
+    /// Keeps a node in touch, but cannot bring it back: it does not show that the node hears us.
+    void receive_pulse(node_id from);
+
     void link_broke(node_id node);
 
     /// All of this node's regions follow that version of the catalog.

@@ -54,6 +54,10 @@ void member::receive(peer::packet packet) {
         }
         beats_.receive(packet.from, packet.catalog_version, *beat);
         note_progress();
+    } else if (std::holds_alternative<peer::pulse>(packet.message)) {
+        if (is_current) {
+            beats_.receive_pulse(packet.from);
+        }
     } else if (packet.catalog_version > known().version) {
         constexpr std::size_t most_early = 1 << 16;
         std::deque<peer::packet>& early = early_[packet.from];

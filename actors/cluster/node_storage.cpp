@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/cluster/catalog_regions.hpp"
+#include "actors/coordinator/catalog_store.hpp"
 #include "actors/region/region_store.hpp"
 #include "persistence/manifest/inheritance.hpp"
 
@@ -63,7 +64,7 @@ node_storage::node_storage(file_system& files, const node_settings& settings,
     // An older catalog, such as one restored alone, would have every newer region discarded.
     const auto check_served = [&](region_id region) {
         if (raw(region) >= contents.id_limit && contents.nodes.empty()) {
-            throw_damaged(files.path_of("catalog"), "it is older than the data beside it");
+            throw_damaged(files.path_of(catalog_file_name), "it is older than the data beside it");
         } else if (raw(region) >= contents.id_limit) {
             throw error(error_code::invalid_argument,
                         "the catalog in ZooKeeper is older than the data in " + files.path_of(".") +

@@ -11,8 +11,6 @@ namespace troupe {
 
 namespace {
 
-constexpr const char* catalog_file = "catalog";
-
 catalog_ptr found_catalog(const start_up& given) {
     const std::uint64_t high = given.random();
     const std::uint64_t low = given.random();
@@ -57,14 +55,14 @@ enrolment introduce(const start_up& given, identity known) {
 }
 
 opened_node found_cluster_from_single_node(const start_up& given) {
-    node_storage::check_parts(given.files, catalog_file);
+    node_storage::check_parts(given.files, catalog_file_name);
     const node_id self = new_node_id(given);
     opened_node opened = recover(given, *make_catalog_file(given.files)->load(), self);
     const enrolment joining = introduce(given, {opened.catalog->cluster_id, self});
     opened.catalog = std::make_shared<catalog>(enrol(give_all_to(*opened.catalog, self), joining));
     opened.started = joining.entry.started;
     given.store.compare_and_set(nullptr, opened.catalog);
-    remove_durably(given.files, catalog_file);
+    remove_durably(given.files, catalog_file_name);
     return opened;
 }
 
@@ -104,7 +102,7 @@ opened_node open_single_node(const start_up& given) {
         // An attempt to found a cluster was cut short.
         remove_durably(given.files, identity_file);
     }
-    node_storage::check_parts(given.files, catalog_file);
+    node_storage::check_parts(given.files, catalog_file_name);
     const catalog_ptr stored = given.store.load();
     opened_node opened = recover(given, stored ? *stored : *found_catalog(given), node_id{});
     if (!stored) {
@@ -124,7 +122,7 @@ opened_node join_cluster(const start_up& given) {
             refuse(given, "is a single node's, and so can only be the first of a new cluster; "
                           "choose another --cluster, or an empty directory");
         }
-        remove_durably(given.files, catalog_file);
+        remove_durably(given.files, catalog_file_name);
     }
 
     std::optional<identity> known;

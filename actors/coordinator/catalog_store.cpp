@@ -11,7 +11,7 @@
 namespace troupe {
 namespace {
 
-constexpr sealed_format format{.name = "catalog", .magic = "TROUPCAT", .version = 1};
+constexpr sealed_format format{.name = catalog_file_name, .magic = "TROUPCAT", .version = 1};
 
 class catalog_file final : public catalog_store {
 public:

@@ -24,7 +24,9 @@ public:
     virtual void compare_and_set(const catalog_ptr& before, const catalog_ptr& next) = 0;
 };
 
-/// The store of a single node: the file `catalog`, replaced atomically.
+inline constexpr const char* catalog_file_name = "catalog";
+
+/// The store of a single node: that file, replaced atomically.
 std::unique_ptr<catalog_store> make_catalog_file(file_system& files);
 
 /// Whether the data directory has one. A directory with data and no catalog must be refused.

@@ -11,7 +11,7 @@
 
 namespace troupe::peer {
 
-/// What the parts of a peer network share, on the first loop. Once the network has gone, its
+/// What the parts of a peer network share, on one loop. Once the network has gone, its
 /// callbacks do nothing.
 struct switchboard {
     peer_network_options options;

@@ -23,7 +23,8 @@ region_store::region_store(region_descriptor region, std::shared_ptr<const table
 void region_store::start_anew() {
     set_schema(std::exchange(view_, std::make_shared<store_view>())->schema);
     const auto found = resources.segments.records().find(descriptor.id);
-    const holding& held = found ? *found : holding{};
+    const holding none;
+    const holding& held = found ? *found : none;
     flushed = applied = committed = held.flushed;
     history.reset(held.position());
     incomplete = held.incomplete;
@@ -95,34 +96,38 @@ void region_store::commit_through(sequence durable) {
         unsynced_.pop_front();
     }
     if (durable > applied) {
-        // Entries go in groups, whose waits for memory overlap.
-        constexpr std::size_t group_size = 16;
-        absl::InlinedVector<log_entry, group_size> group;
-        absl::InlinedVector<std::pair<const memstore*, std::uint64_t>, group_size> rows;
-        history.visit(applied, durable, [&](const log_entry& entry) {
-            group.push_back(entry);
-            if (entry.kind == log_entry_kind::write && !entry.body.empty()) {
-                checked_reader in(entry.body);
-                const write_record record = write_record::read(in);
-                if (const family_view* family = view_->find(record.family)) {
-                    rows.emplace_back(family->memstores.back().get(), hash_row(record.row));
-                    rows.back().first->prefetch_slot(rows.back().second);
-                }
-            }
-            if (group.size() == group_size || entry.sequence == durable) {
-                for (const auto& [target, hash] : rows) {
-                    target->prefetch_row(hash);
-                }
-                for (const log_entry& each : group) {
-                    apply(each);
-                    clock.pass(each.clock);
-                }
-                group.clear();
-                rows.clear();
-            }
-        });
+        apply_through(durable);
     }
     committed = unsynced_.empty() ? applied : sequence{raw(unsynced_.front()) - 1};
+}
+
+/// Entries go in groups, whose waits for memory overlap.
+void region_store::apply_through(sequence last) {
+    constexpr std::size_t group_size = 16;
+    absl::InlinedVector<log_entry, group_size> group;
+    absl::InlinedVector<std::pair<const memstore*, std::uint64_t>, group_size> rows;
+    history.visit(applied, last, [&](const log_entry& entry) {
+        group.push_back(entry);
+        if (entry.kind == log_entry_kind::write && !entry.body.empty()) {
+            checked_reader in(entry.body);
+            const write_record record = write_record::read(in);
+            if (const family_view* family = view_->find(record.family)) {
+                rows.emplace_back(family->memstores.back().get(), hash_row(record.row));
+                rows.back().first->prefetch_slot(rows.back().second);
+            }
+        }
+        if (group.size() == group_size || entry.sequence == last) {
+            for (const auto& [target, hash] : rows) {
+                target->prefetch_row(hash);
+            }
+            for (const log_entry& each : group) {
+                apply(each);
+                clock.pass(each.clock);
+            }
+            group.clear();
+            rows.clear();
+        }
+    });
 }
 
 bool region_store::roll_back() {

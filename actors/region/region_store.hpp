@@ -110,6 +110,7 @@ public:
 
 private:
     void apply(const log_entry& entry);
+    void apply_through(sequence last);
     void add_purges(const purge_list& added);
     void set_view(store_view next);
     void measure_memstores();

@@ -27,7 +27,8 @@ void segment_offer::prepare(flusher& flushes,
 
 void segment_offer::make(const std::function<std::uint64_t(sequence)>& start_round) {
     const auto found = store_.resources.segments.records().find(store_.descriptor.id);
-    const holding& held = found ? *found : holding{};
+    const holding none;
+    const holding& held = found ? *found : none;
     if (held.flushed < store_.history.base().sequence || !store_.whole()) {
         failed_ = true;
         return;

@@ -8,6 +8,9 @@ lane lane_of(const message& sent) {
                             std::holds_alternative<piece>(between_copies->body);
         return copies ? lane::copies : lane::replication;
     }
+    if (std::holds_alternative<pulse>(sent)) {
+        return lane::pulses;
+    }
     const bool calls = std::holds_alternative<call>(sent) || std::holds_alternative<answer>(sent);
     return calls ? lane::calls : lane::control;
 }

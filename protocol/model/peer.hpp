@@ -92,6 +92,9 @@ struct heartbeat {
     bool leaving = false; ///< It is stopping, or its disk is full: it should have no duties.
 };
 
+/// The sender is alive, but too busy for heartbeats. It grants no lease.
+struct pulse {};
+
 struct catalog_news {
     std::uint64_t base = 0; ///< The version that it applies to; zero for an empty catalog.
     std::string difference;
@@ -108,7 +111,8 @@ struct answer {
     std::variant<error, node_reply, admin_reply, batch_reply, scan_page, aggregate_totals> reply;
 };
 
-using message = std::variant<heartbeat, catalog_news, node_report, call, answer, region_message>;
+using message =
+    std::variant<heartbeat, pulse, catalog_news, node_report, call, answer, region_message>;
 
 /// Each has a connection of its own, so that none waits behind a bulkier one.
 enum class lane : std::uint8_t {
@@ -116,6 +120,7 @@ enum class lane : std::uint8_t {
     calls,       ///< Calls and answers.
     replication, ///< Region messages other than these:
     copies,      ///< Fetches and pieces.
+    pulses,      ///< They come from another thread.
 };
 
 lane lane_of(const message& sent);

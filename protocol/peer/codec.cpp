@@ -23,6 +23,11 @@ std::string_view fill_message(builder to, const heartbeat& sent) {
     return {};
 }
 
+std::string_view fill_message(builder to, const pulse& /*sent*/) {
+    to.setPulse();
+    return {};
+}
+
 std::string_view fill_message(builder to, const catalog_news& sent) {
     to.setCatalogNews(sent.base);
     return sent.difference;
@@ -154,9 +159,11 @@ answer read_message(wire::Answer::Reader from, native::frame_reader& frame) {
 }
 
 message read_message(wire::Packet::Reader from, native::frame_reader& frame) {
-    switch (native::enumerator(raw(from.which()), wire::Packet::REGION)) {
+    switch (native::enumerator(raw(from.which()), wire::Packet::PULSE)) {
     case wire::Packet::HEARTBEAT:
         return read_message(from.getHeartbeat());
+    case wire::Packet::PULSE:
+        return pulse{};
     case wire::Packet::CATALOG_NEWS:
         return catalog_news{from.getCatalogNews(), std::string(take_payload(frame))};
     case wire::Packet::REPORT:
@@ -209,7 +216,7 @@ greeting decode_greeting(std::string_view frame) {
                         .from = node_id{from.getFrom()},
                         .started = stamp{from.getStarted()},
                         .to = node_id{from.getTo()},
-                        .lane = native::enumerator(from.getLane(), lane::copies),
+                        .lane = native::enumerator(from.getLane(), lane::pulses),
                         .serial = from.getSerial(),
                         .version = from.getProtocolVersion()};
     });

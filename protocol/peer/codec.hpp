@@ -12,7 +12,7 @@
 namespace troupe::peer {
 
 inline constexpr std::uint16_t protocol_version = 1;
-inline constexpr std::size_t lane_count = raw(lane::copies) + 1;
+inline constexpr std::size_t lane_count = raw(lane::pulses) + 1;
 
 /// Opens a connection, which then carries one lane's packets in one direction.
 struct greeting {

@@ -26,6 +26,7 @@ struct Packet {
     call @4 :Call;
     answer @5 :Answer;
     region @6 :RegionMessage;
+    pulse @7 :Void;
   }
 }
 

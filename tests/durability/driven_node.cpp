@@ -1,7 +1,5 @@
 #include "tests/durability/driven_node.hpp"
 
-#include <thread>
-
 namespace troupe {
 
 using namespace std::chrono_literals;
@@ -96,17 +94,6 @@ catalog_ptr driven_node::catalog() {
 bool driven_node::halted() {
     const std::lock_guard guard(mutex_);
     return halt_.has_value();
-}
-
-bool eventually(const std::function<bool()>& condition) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
-    while (!condition()) {
-        if (std::chrono::steady_clock::now() > deadline) {
-            return false;
-        }
-        std::this_thread::sleep_for(1ms);
-    }
-    return true;
 }
 
 } // namespace troupe

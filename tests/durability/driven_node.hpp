@@ -39,7 +39,4 @@ private:
     node node_;
 };
 
-/// For what nothing announces. False if it has not come about within a minute.
-bool eventually(const std::function<bool()>& condition);
-
 } // namespace troupe

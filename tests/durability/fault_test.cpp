@@ -7,6 +7,7 @@
 
 #include "persistence/manifest/manifest.hpp"
 #include "tests/durability/story.hpp"
+#include "tests/support/eventually.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/memory_file_system.hpp"
 

@@ -8,6 +8,7 @@
 
 #include "actors/client/client.hpp"
 #include "tests/durability/driven_node.hpp"
+#include "tests/support/eventually.hpp"
 #include "tests/support/server.hpp"
 
 using namespace troupe;

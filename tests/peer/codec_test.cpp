@@ -44,6 +44,7 @@ std::vector<message> samples() {
     page.rows.add({"a", make_put("a", {{"f:q", "v"}}).mutations.front().cells.span(), false});
     return {
         heartbeat{true, 5ns, stamp{6}, 7, 8, true},
+        pulse{},
         catalog_news{5, "difference"},
         node_report{{{region, epoch{5}, 6, {node_id{7}}}}, {region}, {{region, 5, 6, 7}}},
         about_region(append{{epoch{4}, sequence{5}},

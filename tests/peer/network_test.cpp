@@ -1,5 +1,6 @@
 // Peer networks on loopback.
 #include <algorithm>
+#include <atomic>
 
 #include <boost/test/unit_test.hpp>
 
@@ -28,15 +29,14 @@ public:
         entry.started = successor(entry.started);
         network.emplace(
             loops_,
-            peer_network_options{
-                .address = "127.0.0.1",
-                .port = static_cast<std::uint16_t>(peer_port + entry.port_offset),
-                .cluster_id = cluster_id_,
-                .self = id,
-                .started = entry.started,
-                .limits = {.max_request_size = 1 << 20},
-                .receive = [this](packet arrived) { packets_.push_back(std::move(arrived)); },
-                .link_broke = [this](node_id node) { breaks_.push_back(node); }});
+            peer_network_options{.address = "127.0.0.1",
+                                 .port = static_cast<std::uint16_t>(peer_port + entry.port_offset),
+                                 .cluster_id = cluster_id_,
+                                 .self = id,
+                                 .started = entry.started,
+                                 .limits = {.max_request_size = 1 << 20},
+                                 .receive = std::bind_front(&member::take, this),
+                                 .link_broke = [this](node_id node) { breaks_.push_back(node); }});
     }
 
     void on_loop(const task& work) {
@@ -62,6 +62,10 @@ public:
         return packets();
     }
 
+    std::size_t pulses() const {
+        return pulses_;
+    }
+
     bool loses_link_with(node_id node) {
         return eventually([&] {
             bool found = false;
@@ -74,6 +78,15 @@ public:
     node_entry entry{.host = "127.0.0.1"};
 
 private:
+    void take(packet arrived) {
+        if (std::holds_alternative<pulse>(arrived.message)) {
+            ++pulses_;
+        } else {
+            packets_.push_back(std::move(arrived));
+        }
+    }
+
+    std::atomic<std::size_t> pulses_ = 0;
     std::string cluster_id_;
     std::vector<packet> packets_;
     std::vector<node_id> breaks_;
@@ -120,6 +133,13 @@ BOOST_AUTO_TEST_CASE(a_heartbeat_overtakes_bulk_data) {
         first.network->send(second.id, 5, heartbeat{});
     });
     BOOST_TEST(std::holds_alternative<heartbeat>(second.await_packets(2).front().message));
+}
+
+BOOST_AUTO_TEST_CASE(a_node_whose_loop_is_held_up_sends_pulses) {
+    first.learn(second);
+    bool heard = false;
+    first.on_loop([&] { heard = eventually([&] { return second.pulses() >= 2; }); });
+    BOOST_TEST(heard);
 }
 
 BOOST_AUTO_TEST_CASE(a_backlog_past_its_bound_is_dropped_and_reported) {

@@ -24,6 +24,23 @@ BOOST_AUTO_TEST_CASE(writes_resume_within_two_seconds_of_any_nodes_death_or_free
     }
 }
 
+BOOST_FIXTURE_TEST_CASE(a_busy_primary_keeps_its_region_only_while_its_pulses_last, scene) {
+    const node_id busy = primary.node()->id();
+    const stamp started = catalogs.contents()->nodes.at(busy).started;
+    const epoch before = region().epoch;
+    primary.pause();
+    for (int count = 0; count < 30; ++count) {
+        time.run_for(100ms);
+        for (const machine* other : {&coordinator, &backup}) {
+            net.send(primary.index, other->index, other->node()->id(),
+                     {busy, started, 0, peer::pulse{}});
+        }
+    }
+    BOOST_TEST((catalogs.contents()->table(the_table)->regions.front().epoch == before));
+    await([&] { return !is_in_sync(primary); });
+    put(2);
+}
+
 BOOST_FIXTURE_TEST_CASE(a_hold_waits_for_the_catalog_that_lists_its_change, scene) {
     net.cut(coordinator.index, primary.index, peer::lane::control);
     time.after(20ms, [this] { net.heal(coordinator.index, primary.index, peer::lane::control); });

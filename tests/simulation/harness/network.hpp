@@ -56,7 +56,8 @@ public:
 
 private:
     static constexpr std::array all_lanes{peer::lane::control, peer::lane::calls,
-                                          peer::lane::replication, peer::lane::copies};
+                                          peer::lane::replication, peer::lane::copies,
+                                          peer::lane::pulses};
 
     struct lane_state {
         int cuts = 0;
