@@ -205,6 +205,19 @@ aggregate_totals client::aggregate(const table_name& table, troupe::aggregate re
     return totals.wait().value();
 }
 
+void client::submit(const region_descriptor& region, std::shared_ptr<const region_task> task,
+                    callback<task_reply> reply) {
+    tell(state_->actor, ask::perform{region, std::move(task), std::move(reply)});
+}
+
+task_reply client::perform_any(const region_descriptor& region,
+                               std::shared_ptr<const region_task> task) {
+    check_may_block();
+    pending<result<task_reply>> reply;
+    submit(region, std::move(task), reply.fulfil());
+    return reply.wait().value();
+}
+
 admin_reply client::administer_any(admin_request request) {
     check_may_block();
     pending<result<admin_reply>> reply;

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "actors/client/operations.hpp"
@@ -93,6 +94,10 @@ private:
     table_name name_;
 };
 
+/// Puts off the need for a type's definition until a template is used.
+template <class Type, class Argument>
+using dependent_t = std::conditional_t<std::is_void_v<Argument>, void, Type>;
+
 /// Thread-safe; share one. Callbacks run on the client's own thread and must not block or throw.
 class client {
 public:
@@ -131,6 +136,19 @@ public:
     /// Runs in all the regions at once.
     aggregate_totals aggregate(const table_name& table, troupe::aggregate request);
 
+    /// Sends a task once, to the region's primary. After a failure, locate the region anew.
+    void submit(const region_descriptor& region, std::shared_ptr<const region_task> task,
+                callback<task_reply> reply);
+
+    /// The same, waiting for the answer. Include protocol/model/region_task.hpp to use it.
+    template <class Task>
+    typename Task::reply perform(const region_descriptor& region, Task task) {
+        const std::shared_ptr<dependent_t<task_answer, Task>> answer =
+            perform_any(region, std::make_shared<dependent_t<region_task, Task>>(
+                                    dependent_t<region_task, Task>{std::move(task)}));
+        return std::get<typename Task::reply>(std::move(answer->given));
+    }
+
     /// For example `administer(admin::drop_table{name})`.
     template <class Request>
     typename Request::reply administer(Request request) {
@@ -141,6 +159,8 @@ private:
     friend struct client_internals;
 
     admin_reply administer_any(admin_request request);
+    task_reply perform_any(const region_descriptor& region,
+                           std::shared_ptr<const region_task> task);
 
     struct state;
     std::unique_ptr<state> state_;

@@ -42,6 +42,11 @@ struct aggregated {
     result<aggregate_totals> totals;
 };
 
+struct performed {
+    TROUPE_LOCAL_MESSAGE;
+    result<task_reply> reply;
+};
+
 struct administered {
     TROUPE_LOCAL_MESSAGE;
     result<admin_reply> reply;
@@ -78,6 +83,13 @@ struct aggregate {
     callback<aggregate_totals> then{};
 };
 
+struct perform {
+    TROUPE_LOCAL_MESSAGE;
+    region_descriptor region;
+    std::shared_ptr<const region_task> task;
+    callback<task_reply> then{};
+};
+
 struct administer {
     TROUPE_LOCAL_MESSAGE;
     admin_request request;
@@ -90,6 +102,7 @@ using client_actor = caf::typed_actor<caf::replies_to<ask::execute>::with<answer
                                       caf::replies_to<ask::read_scan>::with<answer::scanned>,
                                       caf::reacts_to<ask::close_scan>,
                                       caf::replies_to<ask::aggregate>::with<answer::aggregated>,
+                                      caf::replies_to<ask::perform>::with<answer::performed>,
                                       caf::replies_to<ask::administer>::with<answer::administered>>;
 
 /// It ends when the client is destroyed.

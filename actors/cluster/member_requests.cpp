@@ -22,6 +22,8 @@ struct reply_to<scan_request> : std::type_identity<scan_page> {};
 template <>
 struct reply_to<aggregate_request> : std::type_identity<aggregate_totals> {};
 template <>
+struct reply_to<task_request> : std::type_identity<task_reply> {};
+template <>
 struct reply_to<node_request> : std::type_identity<node_reply> {};
 template <>
 struct reply_to<admin_request> : std::type_identity<admin_reply> {};

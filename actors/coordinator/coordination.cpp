@@ -75,7 +75,10 @@ stamp coordination::new_region_stamp() {
 }
 
 region_descriptor coordination::new_region(key_range range, stamp created) {
-    return {.id = keeper.new_id<region_id>(), .range = std::move(range), .created = created};
+    return {.id = keeper.new_id<region_id>(),
+            .range = std::move(range),
+            .created = created,
+            .began = created};
 }
 
 region_descriptor coordination::new_region_like(const region_descriptor& former, stamp created) {

@@ -37,6 +37,8 @@ job<> serve(coordination& shared, const admin::drop_snapshot& request);
 job<> serve(coordination& shared, const admin::drain_node& request);
 job<> serve(coordination& shared, const admin::remove_node& request);
 
+job<> serve(coordination& shared, const admin::change_peer& request);
+
 job<cluster_status> read_status(coordination& shared);
 job<check_report> check_cluster(coordination& shared, const admin::check& request);
 

@@ -7,8 +7,10 @@ namespace troupe {
 
 template <class Request, class Reply>
 void router::dispatch(Request request, callback<Reply> reply) {
-    if (recorder_) {
-        recorder_->watch(request, reply);
+    if constexpr (!std::is_same_v<Request, task_request>) {
+        if (recorder_) {
+            recorder_->watch(request, reply);
+        }
     }
     const route* way = routes().find(request.region, request.reach);
     if (way == nullptr) {
@@ -35,6 +37,10 @@ void router::execute(scan_request request, callback<scan_page> reply) {
 }
 
 void router::execute(aggregate_request request, callback<aggregate_totals> reply) {
+    dispatch(std::move(request), std::move(reply));
+}
+
+void router::execute(task_request request, callback<task_reply> reply) {
     dispatch(std::move(request), std::move(reply));
 }
 

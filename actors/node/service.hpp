@@ -17,6 +17,7 @@ public:
     virtual void execute(batch_request request, callback<batch_reply> reply) = 0;
     virtual void execute(scan_request request, callback<scan_page> reply) = 0;
     virtual void execute(aggregate_request request, callback<aggregate_totals> reply) = 0;
+    virtual void execute(task_request request, callback<task_reply> reply) = 0;
 
     virtual void administer(admin_request request, principal_ptr principal,
                             callback<admin_reply> reply) = 0;

@@ -179,6 +179,11 @@ void batch_path::apply(const write& asked) {
         entry.durability = level;
     }
     entry.nonce = asked.nonce;
+    std::string origins;
+    for (const std::string& cluster : asked.origins) {
+        append_sized(origins, cluster);
+    }
+    entry.origins = origins;
     entry.body = planner_.body();
     store_.write(entry, environment_);
     write_allowance_ -= std::ssize(entry.body);

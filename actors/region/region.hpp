@@ -16,6 +16,7 @@
 #include "actors/region/region_port.hpp"
 #include "actors/region/scan_path.hpp"
 #include "actors/region/waiting_line.hpp"
+#include "protocol/model/region_task.hpp"
 
 namespace troupe {
 
@@ -30,20 +31,11 @@ public:
 
     template <class Request, class Reply>
     void execute(Request request, callback<Reply> reply) {
-        const bool any_copy = may_use_any_copy(request);
-        if (requests_.empty() && can_serve(any_copy)) [[likely]] {
-            serve(std::move(request), std::move(reply));
-            return;
-        }
-        requests_.add([this, any_copy] { return can_serve(any_copy) || refusal(any_copy); },
-                      [this, any_copy, request = std::move(request), reply](bool in_time) mutable {
-                          if (const auto refused = in_time ? refusal(any_copy) : unready()) {
-                              reply(*refused);
-                          } else {
-                              serve(std::move(request), std::move(reply));
-                          }
-                      });
+        admit(std::move(request), std::move(reply));
     }
+
+    /// A snapshot's region, which serves no rows, takes the tasks that only read its segments.
+    void execute(task_request request, callback<task_reply> reply);
 
     void assign(region_duty duty, callback<done> reply);
     void call(const node_request& request, callback<node_reply> reply);
@@ -66,10 +58,28 @@ private:
     enum class phase : std::uint8_t { unassigned, opening, open, closed };
 
     static bool may_use_any_copy(const batch_request& request);
+    static bool may_use_any_copy(const task_request& request);
 
     template <class Request>
     static bool may_use_any_copy(const Request& request) {
         return request.reach == reach::local_copy;
+    }
+
+    template <class Request, class Reply>
+    void admit(Request request, callback<Reply> reply) {
+        const bool any_copy = may_use_any_copy(request);
+        if (requests_.empty() && can_serve(any_copy)) [[likely]] {
+            serve(std::move(request), std::move(reply));
+            return;
+        }
+        requests_.add([this, any_copy] { return can_serve(any_copy) || refusal(any_copy); },
+                      [this, any_copy, request = std::move(request), reply](bool in_time) mutable {
+                          if (const auto refused = in_time ? refusal(any_copy) : unready()) {
+                              reply(*refused);
+                          } else {
+                              serve(std::move(request), std::move(reply));
+                          }
+                      });
     }
 
     template <class Request, class Reply>
@@ -92,6 +102,11 @@ private:
     void take_role();
     void step_back(const error& reason);
     void publish_state();
+
+    // In region_tasks.cpp.
+    void serve(task_request&& request, callback<task_reply> reply);
+    void perform(const tasks::read_changes& task, callback<change_page> reply);
+    void perform(const tasks::mark_changes& task, callback<std::vector<feed_place>> reply);
 
     // In region_calls.cpp.
     void answer(const node_call::flush& request, const callback<node_reply>& reply);

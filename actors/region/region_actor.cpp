@@ -22,6 +22,7 @@ struct serve_message {
 using batch_message = serve_message<batch_request, batch_reply>;
 using scan_message = serve_message<scan_request, scan_page>;
 using aggregate_message = serve_message<aggregate_request, aggregate_totals>;
+using task_message = serve_message<task_request, task_reply>;
 
 /// The end of a wait for the log, a timer or another thread.
 struct resume_message {
@@ -84,6 +85,7 @@ public:
             },
             [this](scan_message& message) { serve(message); },
             [this](aggregate_message& message) { serve(message); },
+            [this](task_message& message) { serve(message); },
             [this](peer_message& message) {
                 region_->receive(message.from, message.message);
                 region_->advance();
@@ -239,6 +241,10 @@ public:
 
     void execute(aggregate_request request, callback<aggregate_totals> reply) override {
         send(aggregate_message{std::move(request), std::move(reply)});
+    }
+
+    void execute(task_request request, callback<task_reply> reply) override {
+        send(task_message{std::move(request), std::move(reply)});
     }
 
     void assign(region_duty duty, callback<done> reply) override {

@@ -27,6 +27,7 @@ public:
     virtual void execute(batch_request request, callback<batch_reply> reply) = 0;
     virtual void execute(scan_request request, callback<scan_page> reply) = 0;
     virtual void execute(aggregate_request request, callback<aggregate_totals> reply) = 0;
+    virtual void execute(task_request request, callback<task_reply> reply) = 0;
 
     // The rest are called, and answered, on the first loop.
 

@@ -22,6 +22,7 @@ struct Holding {
   nonces @5 :Data;
   incomplete @6 :Bool;
   purges @7 :Data;
+  feedMarks @8 :Data;
 }
 
 struct Reference {

@@ -17,7 +17,7 @@ constexpr std::uint64_t min_size_to_rewrite = 256 << 10;
 
 /// Roughly what the holding takes in a record.
 std::uint64_t weight(const holding& held) {
-    std::uint64_t total = 64 + held.nonces.size();
+    std::uint64_t total = 64 + held.nonces.size() + held.feed_marks.size();
     for (const segment_reference& reference : held.references) {
         total += 40 + reference.range.start.size() + reference.range.end.size();
     }

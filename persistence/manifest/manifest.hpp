@@ -32,9 +32,10 @@ struct holding {
     troupe::epoch epoch{}; ///< Of that write; zero if it was another region's.
     stamp clock{};
     stamp last_major_compaction{};
-    std::string nonces;      ///< The region's to read.
-    bool incomplete = false; ///< Some segments have yet to be copied from another node.
-    purge_list purges;       ///< Those whose markers the segments may still hold.
+    std::string nonces;       ///< The region's to read.
+    bool incomplete = false;  ///< Some segments have yet to be copied from another node.
+    purge_list purges;        ///< Those whose markers the segments may still hold.
+    std::string feed_marks{}; ///< The region's to read.
 
     log_position position() const {
         return {epoch, flushed};

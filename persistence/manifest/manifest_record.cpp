@@ -26,6 +26,7 @@ void write_holding(const holding& from, stored_manifest::Holding::Builder to) {
     to.setClock(raw(from.clock));
     to.setLastMajorCompaction(raw(from.last_major_compaction));
     to.setNonces(as_data(from.nonces));
+    to.setFeedMarks(as_data(from.feed_marks));
     to.setPurges(as_data(encode_purges(from.purges)));
     to.setIncomplete(from.incomplete);
 }
@@ -43,6 +44,7 @@ std::shared_ptr<const holding> read_holding(stored_manifest::Holding::Reader fro
     held->clock = stamp{from.getClock()};
     held->last_major_compaction = stamp{from.getLastMajorCompaction()};
     held->nonces = as_string(from.getNonces());
+    held->feed_marks = as_string(from.getFeedMarks());
     held->purges = decode_purges(as_view(from.getPurges()));
     held->incomplete = from.getIncomplete();
     return held;

@@ -249,6 +249,23 @@ struct set_switch {
     bool on = true;
 };
 
+enum class peer_action : std::uint8_t {
+    add,
+    alter, ///< Replaces its choice of tables, and its configuration.
+    remove,
+    enable, ///< Also forgets what it has missed.
+    disable,
+    note_missed, ///< From a node that sends it changes.
+};
+
+struct change_peer {
+    using reply = done;
+    std::string name;
+    peer_action action{};
+    feed_peer_ptr peer{}; ///< To add or alter it.
+    table_name table{};   ///< Whose changes it has missed.
+};
+
 } // namespace admin
 
 using admin_request = std::variant<
@@ -259,7 +276,7 @@ using admin_request = std::variant<
     admin::split, admin::merge, admin::assign_region, admin::unassign_region, admin::move_region,
     admin::truncate_region, admin::take_snapshot, admin::clone_snapshot, admin::restore_snapshot,
     admin::drop_snapshot, admin::set_switch, admin::balance, admin::drain_node, admin::remove_node,
-    admin::check>;
+    admin::check, admin::change_peer>;
 
 using admin_reply =
     std::variant<done, bool, catalog_ptr, table_entry_ptr, cluster_status, check_report>;

@@ -39,6 +39,7 @@ struct Region {
   chosenStart @6 :Bool;
   replicas @7 :List(Replica);
   revision @8 :UInt64;
+  began @9 :Int64;
 }
 
 # A table or a catalog is given as its difference from an earlier one, which may be empty.
@@ -95,6 +96,29 @@ struct Node {
   removed @6 :Bool;
 }
 
+struct Peer {
+  struct Choice {
+    namespace @0 :Data;
+    qualifier @1 :Data;
+    families @2 :List(Data);
+  }
+
+  address @0 :Data;
+  enabled @1 :Bool;
+  allTables @2 :Bool;
+  namespaces @3 :List(Data);
+  tables @4 :List(Choice);
+  configuration @5 :List(Attribute);
+  added @6 :Int64;
+  missed @7 :List(Choice);
+}
+
+struct NamedPeer {
+  name @0 :Data;
+  peer @1 :Peer;
+  removed @2 :Bool;
+}
+
 struct Catalog {
   clusterId @0 :Data;
   version @1 :UInt64;
@@ -111,4 +135,5 @@ struct Catalog {
   snapshots @10 :List(Snapshot);
   changes @11 :List(Change);
   nodes @12 :List(Node);
+  peers @13 :List(NamedPeer);
 }

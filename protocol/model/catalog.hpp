@@ -41,6 +41,9 @@ struct region_descriptor {
     std::vector<replica> replicas;
     std::uint64_t revision = 0; ///< Rises whenever `replicas` changes or a proposal is answered.
 
+    /// When its rows' history began: at a create, truncation or restore, but not a split or merge.
+    stamp began{};
+
     node_id primary() const {
         return replicas.empty() ? node_id{} : replicas.front().node;
     }
@@ -104,6 +107,9 @@ struct node_entry {
     bool operator==(const node_entry&) const = default;
 };
 
+struct feed_peer;
+using feed_peer_ptr = std::shared_ptr<const feed_peer>;
+
 struct catalog {
     std::string cluster_id;
     std::uint64_t version = 0; ///< Rises with every change.
@@ -122,6 +128,8 @@ struct catalog {
     troupe::epoch coordinator_epoch{}; ///< Rises whenever a node takes over.
     /// Only a coordinator raises it, so that it can tell whether a write in doubt was stored.
     std::uint64_t coordinator_writes = 0;
+
+    std::map<std::string, feed_peer_ptr, std::less<>> peers{};
 
     /// Throws `error` (table_not_found).
     const table_entry_ptr& table(const table_name& name) const;

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "protocol/model/catalog_format.hpp"
+#include "protocol/model/feed_peer.hpp"
 #include "protocol/model/schema_codec.hpp"
 
 namespace troupe::catalog_format {
@@ -136,6 +137,26 @@ node_entry read_value(Node::Reader from, const node_entry* /*before*/) {
             .state = node_state{from.getState()}};
 }
 
+void fill_key(NamedPeer::Builder to, const std::string& name) {
+    to.setName(as_data(name));
+}
+
+std::string read_key(NamedPeer::Reader from) {
+    return as_string(from.getName());
+}
+
+void fill_value(NamedPeer::Builder to, const feed_peer_ptr* /*before*/, const feed_peer_ptr& peer) {
+    fill(to.initPeer(), *peer);
+}
+
+feed_peer_ptr read_value(NamedPeer::Reader from, const feed_peer_ptr* /*before*/) {
+    return read(from.getPeer());
+}
+
+bool same_peer(const feed_peer_ptr& left, const feed_peer_ptr& right) {
+    return left == right || *left == *right;
+}
+
 template <class Map>
 const Map::mapped_type* value_in(const Map& entries, const typename Map::key_type& key) {
     const auto found = entries.find(key);
@@ -216,6 +237,8 @@ void fill_catalog(Catalog::Builder to, const catalog& before, const catalog& aft
     fill_entries([&](unsigned size) { return to.initChanges(size); }, before.changes,
                  after.changes);
     fill_entries([&](unsigned size) { return to.initNodes(size); }, before.nodes, after.nodes);
+    fill_entries([&](unsigned size) { return to.initPeers(size); }, before.peers, after.peers,
+                 same_peer);
 }
 
 catalog read_catalog(Catalog::Reader from, const catalog& before) {
@@ -233,6 +256,7 @@ catalog read_catalog(Catalog::Reader from, const catalog& before) {
                      .coordinator = node_id{from.getCoordinator()},
                      .coordinator_epoch = epoch{from.getCoordinatorEpoch()},
                      .coordinator_writes = from.getCoordinatorWrites()};
+    contents.peers = read_entries(from.getPeers(), before.peers);
     const auto switches = from.getSwitches();
     for (unsigned index = 0; index < switch_count; ++index) {
         contents.switches[static_cast<cluster_switch>(index)] =

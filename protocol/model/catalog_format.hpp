@@ -24,6 +24,9 @@ family_schema read(Family::Reader from);
 void fill(TableSchema::Builder to, const table_schema& schema);
 table_schema read(TableSchema::Reader from);
 
+void fill(Peer::Builder to, const feed_peer& peer);
+feed_peer_ptr read(Peer::Reader from);
+
 bool same(const table_entry_ptr& left, const table_entry_ptr& right);
 
 /// `before` is null for a new table.

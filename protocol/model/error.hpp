@@ -32,6 +32,8 @@ enum class error_code : std::uint16_t {
     invalid_merge = 117,
     invalid_split = 118,
     snapshot_expired = 119,
+    peer_not_found = 140,
+    peer_exists = 141,
 
     region_not_serving = 200,
     unknown_scanner = 201,

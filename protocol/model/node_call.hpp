@@ -17,6 +17,7 @@ struct derivation {
     region_id target{};
     key_range range;
     std::vector<region_id> sources;
+    bool keeps_changes = false; ///< It takes over their change feed too.
 };
 
 /// What one copy holds at a given point of its region's history.

@@ -55,6 +55,7 @@ struct offer {
     std::string nonces;
     std::vector<offered_segment> segments; ///< Oldest first.
     std::string purges;                    ///< As the manifest encodes them.
+    std::string feed_marks{};
 };
 
 /// From a backup: asks for a piece of an offered segment.
@@ -102,13 +103,16 @@ struct catalog_news {
 
 struct call {
     std::uint64_t id = 0;
-    std::variant<node_request, admin_request, batch_request, scan_request, aggregate_request>
+    std::variant<node_request, admin_request, batch_request, scan_request, aggregate_request,
+                 task_request>
         request;
 };
 
 struct answer {
     std::uint64_t id = 0;
-    std::variant<error, node_reply, admin_reply, batch_reply, scan_page, aggregate_totals> reply;
+    std::variant<error, node_reply, admin_reply, batch_reply, scan_page, aggregate_totals,
+                 task_reply>
+        reply;
 };
 
 using message =

@@ -94,6 +94,20 @@ struct aggregate_request {
     troupe::reach reach = reach::primary;
 };
 
+// In region_task.hpp.
+struct region_task;
+struct task_answer;
+
+/// Any other work for a region, such as reading its changes.
+struct task_request {
+    region_id region{};
+    std::shared_ptr<const region_task> task;
+    principal_ptr principal;
+    troupe::reach reach = reach::primary;
+};
+
+using task_reply = std::shared_ptr<task_answer>;
+
 inline constexpr std::size_t max_row_key_size = 32'767;
 
 /// The limits that an operator can set.

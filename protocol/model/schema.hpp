@@ -45,6 +45,7 @@ struct family_settings {
     bool in_memory = false;
     bool cache_blocks = true;
     std::uint32_t fewest_to_compact = 3; ///< Segments, for a minor compaction.
+    bool fed = false;                    ///< REPLICATION_SCOPE: its changes go into the feed.
 };
 
 struct family_schema {
@@ -67,6 +68,8 @@ struct table_settings {
     bool split_enabled = true;
     bool merge_enabled = true;
     bool compaction_enabled = true;
+    std::chrono::milliseconds feed_time_to_live{}; ///< FEED_TTL: how long changes are kept.
+    std::uint64_t feed_size = 0; ///< FEED_SIZE: how many bytes of them each region keeps.
 };
 
 struct table_schema {

@@ -23,6 +23,7 @@ void fill(Region::Builder to, const region_descriptor& region) {
     to.setAssigned(region.assigned);
     to.setChosenStart(region.chosen_start);
     to.setRevision(region.revision);
+    to.setBegan(raw(region.began));
     if (!region.merged_from.empty()) {
         auto parents = to.initMergedFrom(region.merged_from.size());
         for (unsigned index = 0; index < parents.size(); ++index) {
@@ -46,7 +47,8 @@ region_descriptor read(Region::Reader from) {
                              .epoch = epoch{from.getEpoch()},
                              .assigned = from.getAssigned(),
                              .chosen_start = from.getChosenStart(),
-                             .revision = from.getRevision()};
+                             .revision = from.getRevision(),
+                             .began = stamp{from.getBegan()}};
     for (const auto parent : from.getMergedFrom()) {
         region.merged_from.push_back({as_string(parent.getStart()), stamp{parent.getCreated()}});
     }

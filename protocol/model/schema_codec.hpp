@@ -13,9 +13,12 @@ std::string encode(const family_schema& family);
 std::string encode(const table_schema& schema);
 std::string encode(const table_entry& table);
 std::string encode(const catalog& contents);
+std::string encode(const feed_peer& peer);
 
 /// The settings are derived when the family is resolved as part of its table.
 family_schema decode_family_schema(std::string_view bytes);
+
+feed_peer_ptr decode_feed_peer(std::string_view bytes);
 
 /// These resolve each table's schema, and so throw what `resolve` does.
 table_schema decode_table_schema(std::string_view bytes);

@@ -56,6 +56,8 @@ struct write {
     std::vector<condition> conditions; ///< All must hold.
     troupe::durability durability = durability::table_default;
     troupe::nonce nonce;
+    /// For a replicated write, the ids of the clusters that it has passed. It goes to none again.
+    std::vector<std::string> origins{};
 };
 
 } // namespace troupe

@@ -10,7 +10,7 @@ namespace {
 
 using message = wire::AdminRequest;
 
-constexpr message::Kind last_kind = message::Kind::CHECK;
+constexpr message::Kind last_kind = message::Kind::CHANGE_PEER;
 static_assert(raw(last_kind) + 1 == std::variant_size_v<admin_request>,
               "the kinds are the alternatives of admin_request, in order");
 
@@ -40,6 +40,8 @@ void each_member(Request& request, Fields& field) {
     TROUPE_MEMBER(node)
     TROUPE_MEMBER(to)
     TROUPE_MEMBER(draining)
+    TROUPE_MEMBER(action)
+    TROUPE_MEMBER(peer)
 #undef TROUPE_MEMBER
 }
 
@@ -152,6 +154,16 @@ struct member_writer {
     void draining(bool value) {
         fields.setDraining(value);
     }
+
+    void action(admin::peer_action value) {
+        fields.setPeerAction(raw(value));
+    }
+
+    void peer(const feed_peer_ptr& value) {
+        if (value) {
+            fields.setPeer(as_field(troupe::encode(*value)));
+        }
+    }
 };
 
 struct member_reader {
@@ -261,6 +273,16 @@ struct member_reader {
 
     void draining(bool& value) const {
         value = from.getDraining();
+    }
+
+    void action(admin::peer_action& value) const {
+        value = enumerator(from.getPeerAction(), admin::peer_action::note_missed);
+    }
+
+    void peer(feed_peer_ptr& value) const {
+        if (from.hasPeer()) {
+            value = decode_feed_peer(as_view(from.getPeer()));
+        }
     }
 };
 

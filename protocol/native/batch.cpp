@@ -68,6 +68,12 @@ std::size_t fill(wire::Write::Builder to, const write& change) {
         nonce.setValue(change.nonce.value);
         nonce.setSettledBelow(change.nonce.settled_below);
     }
+    if (!change.origins.empty()) {
+        auto origins = to.initOrigins(list_size(change.origins.size()));
+        for (unsigned index = 0; const std::string& each : change.origins) {
+            origins.set(index++, as_field(each));
+        }
+    }
     return payload_size;
 }
 
@@ -90,6 +96,11 @@ void read(wire::Write::Reader from, frame_reader& frame, write& change) {
         }
     }
     change.durability = enumerator(from.getDurability(), durability::fsync_wal);
+    if (from.hasOrigins()) {
+        for (const auto each : frame.counted(from.getOrigins())) {
+            change.origins.push_back(as_string(each));
+        }
+    }
     if (from.hasNonce()) {
         const auto nonce = from.getNonce();
         change.nonce = {nonce.getGroup(), nonce.getValue(), nonce.getSettledBelow()};

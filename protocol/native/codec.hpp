@@ -62,9 +62,10 @@ struct inquiry {
     bool wants_members = false;
 };
 
-using request =
-    std::variant<batch_request, scan_request, aggregate_request, admin_request, inquiry>;
-using reply = std::variant<error, welcome, batch_reply, scan_page, aggregate_totals, admin_reply>;
+using request = std::variant<batch_request, scan_request, aggregate_request, task_request,
+                             admin_request, inquiry>;
+using reply =
+    std::variant<error, welcome, batch_reply, scan_page, aggregate_totals, task_reply, admin_reply>;
 
 /// A batch whose operations lie scattered, as a client holds them.
 struct batch_view {
@@ -76,6 +77,7 @@ struct batch_view {
 void encode(std::string& to, request_id id, const batch_view& batch);
 void encode(std::string& to, request_id id, const scan_request& scan);
 void encode(std::string& to, request_id id, const aggregate_request& aggregate);
+void encode(std::string& to, request_id id, const task_request& task);
 void encode(std::string& to, request_id id, const admin_request& admin);
 void encode(std::string& to, request_id id, const inquiry& asked);
 
@@ -83,6 +85,7 @@ void encode(std::string& to, request_id id, const error& failure);
 void encode(std::string& to, request_id id, const welcome& greeting);
 void encode(std::string& to, request_id id, const batch_reply& outcomes);
 void encode(std::string& to, request_id id, const aggregate_totals& totals);
+void encode(std::string& to, request_id id, const task_reply& answer);
 void encode(std::string& to, request_id id, const admin_reply& admin);
 
 /// All of the frame but `page.rows.bytes()`, which the caller sends next.

@@ -57,7 +57,9 @@ capnp::ReaderOptions read_once(std::size_t words) {
 }
 
 request read_request(wire::Request::Reader from, frame_reader& frame) {
-    switch (enumerator(raw(from.which()), wire::Request::INQUIRY)) {
+    switch (enumerator(raw(from.which()), wire::Request::TASK)) {
+    case wire::Request::TASK:
+        return read(from.getTask(), frame);
     case wire::Request::BATCH:
         return read(from.getBatch(), frame);
     case wire::Request::SCAN:
@@ -83,7 +85,9 @@ welcome read_welcome(wire::Welcome::Reader from, frame_reader& frame) {
 }
 
 reply read_reply(wire::Reply::Reader from, frame_reader& frame) {
-    switch (enumerator(raw(from.which()), wire::Reply::ADMIN)) {
+    switch (enumerator(raw(from.which()), wire::Reply::TASK)) {
+    case wire::Reply::TASK:
+        return read(from.getTask(), frame);
     case wire::Reply::ERROR:
         return read(from.getError());
     case wire::Reply::WELCOME:

@@ -118,6 +118,9 @@ scan_page read(wire::Page::Reader from, frame_reader& frame);
 aggregate_request read(wire::AggregateRequest::Reader from, frame_reader& frame);
 aggregate_totals read(wire::Totals::Reader from);
 
+task_request read(wire::Task::Reader from, frame_reader& frame);
+task_reply read(wire::TaskAnswer::Reader from, frame_reader& frame);
+
 void fill(wire::NodeStatus::Builder to, const node_status& status);
 node_status read(wire::NodeStatus::Reader from);
 

@@ -13,6 +13,7 @@ struct Request {
     aggregate @2 :AggregateRequest;
     admin @3 :AdminRequest;
     inquiry @4 :Bool;  # Asks for a Welcome: if true, with the members.
+    task @5 :Task;
   }
 }
 
@@ -24,6 +25,7 @@ struct Reply {
     page @3 :Page;
     totals @4 :Totals;
     admin @5 :AdminReply;
+    task @6 :TaskAnswer;
   }
 }
 
@@ -156,6 +158,7 @@ struct Write {
   conditions @1 :List(Condition);
   durability @2 :UInt8;  # durability
   nonce @3 :Nonce;
+  origins @4 :List(Data);
 }
 
 struct Mutation {
@@ -190,6 +193,50 @@ struct Outcome {
   matched @0 :Bool;
   cellsSize @1 :UInt64;
   error @2 :Error;
+}
+
+# Tasks, which protocol/model/region_task.hpp explains.
+
+struct FeedPlace {
+  start @0 :Data;
+  end @1 :Data;
+  through @2 :UInt64;
+}
+
+struct Task {
+  struct ReadChanges {
+    from @0 :FeedPlace;
+    until @1 :UInt64 = 0xffffffffffffffff;
+    since @2 :Int64;
+    maxBytes @3 :UInt64 = 0x100000;
+    waits @4 :Bool;
+  }
+
+  struct MarkChanges {
+    peer @0 :Int64;
+    places @1 :List(FeedPlace);
+  }
+
+  region @0 :UInt64;
+  reach @1 :UInt8;  # reach
+  union {
+    readChanges @2 :ReadChanges;
+    markChanges @3 :MarkChanges;
+  }
+}
+
+struct TaskAnswer {
+  struct Changes {
+    # The whole payload is the packed changes.
+    reached @0 :FeedPlace;
+    missed @1 :Bool;
+    caughtUp @2 :Bool;
+  }
+
+  union {
+    changes @0 :Changes;
+    places @1 :List(FeedPlace);
+  }
 }
 
 # Administration. Families, schemas, tables and the catalog are messages of catalog.capnp.
@@ -229,6 +276,7 @@ struct AdminRequest {
     drainNode @29;
     removeNode @30;
     check @31;
+    changePeer @32;
   }
 
   struct Property {
@@ -257,6 +305,8 @@ struct AdminRequest {
   enabled @18 :Bool;
   node @19 :UInt64;  # Also where a region moves to.
   draining @20 :Bool;
+  peerAction @21 :UInt8;  # peer_action
+  peer @22 :Data;
 }
 
 struct AdminReply {

@@ -58,6 +58,7 @@ void fill_request(builder to, const node_call::derive& request) {
         added.setTarget(raw(each.target));
         fill(added.initRange(), each.range);
         fill_ids(added.initSources(each.sources.size()), each.sources);
+        added.setKeepsChanges(each.keeps_changes);
     }
     auto held = fields.initHeld(request.held.size());
     for (unsigned index = 0; const auto& [region, last] : request.held) {
@@ -72,7 +73,8 @@ node_call::derive read_request(wire::NodeRequest::Derive::Reader from) {
     for (const auto each : from.getDerivations()) {
         request.derivations.push_back({.target = region_id{each.getTarget()},
                                        .range = read(each.getRange()),
-                                       .sources = read_ids<region_id>(each.getSources())});
+                                       .sources = read_ids<region_id>(each.getSources()),
+                                       .keeps_changes = each.getKeepsChanges()});
     }
     for (const auto each : from.getHeld()) {
         request.held[region_id{each.getRegion()}] = sequence{each.getLast()};

@@ -87,6 +87,7 @@ struct NodeRequest {
     target @0 :UInt64;
     range @1 :Range;
     sources @2 :List(UInt64);
+    keepsChanges @3 :Bool;
   }
 
   struct Held {
@@ -176,6 +177,7 @@ struct RegionMessage {
       clock @16 :Int64;
       segments @17 :List(Segment);
       purges @23 :Data;
+      feedMarks @24 :Data;
     }
     fetch :group {
       segment @18 :UInt32;

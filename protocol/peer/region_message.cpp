@@ -61,6 +61,7 @@ std::string_view fill_body(builder to, const offer& body) {
     fields.setFlushed(raw(body.flushed.sequence));
     fields.setClock(raw(body.clock));
     fields.setPurges(native::as_field(body.purges));
+    fields.setFeedMarks(native::as_field(body.feed_marks));
     auto segments = fields.initSegments(body.segments.size());
     for (unsigned index = 0; const offered_segment& each : body.segments) {
         auto segment = segments[index++];
@@ -74,7 +75,8 @@ offer read_body(wire::RegionMessage::Offer::Reader from, std::string_view payloa
     offer body{.flushed = {epoch{from.getFlushedEpoch()}, sequence{from.getFlushed()}},
                .clock = stamp{from.getClock()},
                .nonces = std::string(payload),
-               .purges = as_string(from.getPurges())};
+               .purges = as_string(from.getPurges()),
+               .feed_marks = as_string(from.getFeedMarks())};
     for (const auto segment : from.getSegments()) {
         body.segments.push_back({family_id{segment.getFamily()}, read(segment.getRange())});
     }

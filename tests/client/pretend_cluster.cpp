@@ -95,6 +95,10 @@ public:
         pass(std::move(request), std::move(reply), false);
     }
 
+    void execute(task_request request, callback<task_reply> reply) override {
+        pass(std::move(request), std::move(reply), false);
+    }
+
     void administer(admin_request request, principal_ptr principal,
                     callback<admin_reply> reply) override {
         const auto dress = [this, reply = here(std::move(reply))](result<admin_reply> answer) {

@@ -33,6 +33,10 @@ public:
         }
     }
 
+    void execute(task_request request, callback<task_reply> reply) override {
+        real_.execute(std::move(request), std::move(reply));
+    }
+
     void administer(admin_request request, principal_ptr principal,
                     callback<admin_reply> reply) override {
         if (passes(rules_.on_admin(request), reply)) {

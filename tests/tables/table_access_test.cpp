@@ -34,6 +34,10 @@ public:
         real_.execute(std::move(request), std::move(reply));
     }
 
+    void execute(task_request request, callback<task_reply> reply) override {
+        real_.execute(std::move(request), std::move(reply));
+    }
+
     void administer(admin_request request, principal_ptr principal,
                     callback<admin_reply> reply) override {
         real_.administer(std::move(request), std::move(principal), std::move(reply));

@@ -47,6 +47,10 @@ void map_server::execute(aggregate_request /*request*/, callback<aggregate_total
     answer<aggregate_totals>(std::move(reply), error(error_code::unsupported, "no aggregates"));
 }
 
+void map_server::execute(task_request /*request*/, callback<task_reply> reply) {
+    answer<task_reply>(std::move(reply), error(error_code::unsupported, "no tasks"));
+}
+
 void map_server::administer(admin_request request, principal_ptr /*principal*/,
                             callback<admin_reply> reply) {
     answer(std::move(reply), attempt([&] { return serve(request); }));

@@ -17,6 +17,7 @@ public:
     void execute(batch_request request, callback<batch_reply> reply) override;
     void execute(scan_request request, callback<scan_page> reply) override;
     void execute(aggregate_request request, callback<aggregate_totals> reply) override;
+    void execute(task_request request, callback<task_reply> reply) override;
     void administer(admin_request request, principal_ptr principal,
                     callback<admin_reply> reply) override;
 

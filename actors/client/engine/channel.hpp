@@ -40,6 +40,7 @@ public:
     virtual void call(const route& way, scan_request request, callback<scan_page> reply) = 0;
     virtual void call(const route& way, aggregate_request request,
                       callback<aggregate_totals> reply) = 0;
+    virtual void call(const route& way, task_request request, callback<task_reply> reply) = 0;
 
     virtual void call(const admin_request& request, callback<admin_reply> reply) = 0;
 

@@ -176,6 +176,18 @@ void run_aggregate(context& shared, table_name table, aggregate request,
         ->start_round();
 }
 
+void run_task(context& shared, const region_descriptor& region,
+              std::shared_ptr<const region_task> asked, callback<task_reply> reply) {
+    const route way = shared.node.route_to(region, intent::write);
+    shared.node.call(way, task_request{.task = std::move(asked)},
+                     [&shared, way, reply = std::move(reply)](result<task_reply> answer) {
+                         if (!answer.ok() && answer.error().remedy() != remedy::fix_request) {
+                             shared.node.distrust(way);
+                         }
+                         reply(std::move(answer));
+                     });
+}
+
 void run_admin(context& shared, admin_request request, callback<admin_reply> reply) {
     std::make_shared<administration>(shared, std::move(request), std::move(reply))->send();
 }

@@ -10,6 +10,10 @@ namespace troupe::engine {
 void run_aggregate(context& shared, table_name table, aggregate request,
                    callback<aggregate_totals> reply);
 
+/// Sends it once, to the region's primary.
+void run_task(context& shared, const region_descriptor& region,
+              std::shared_ptr<const region_task> asked, callback<task_reply> reply);
+
 /// One that is not safe to repeat is not sent again if its outcome is unknown.
 void run_admin(context& shared, admin_request request, callback<admin_reply> reply);
 

@@ -58,6 +58,10 @@ void socket_channel::call(const route& way, aggregate_request request,
     nodes_.exchange(way.link, addressed(std::move(request), way), std::move(reply));
 }
 
+void socket_channel::call(const route& way, task_request request, callback<task_reply> reply) {
+    nodes_.exchange(way.link, addressed(std::move(request), way), std::move(reply));
+}
+
 void socket_channel::call(const admin_request& request, callback<admin_reply> reply) {
     const node_pool::link_number link = nodes_.any_link();
     nodes_.exchange(

@@ -29,6 +29,7 @@ public:
     void call(const route& way, scan_request request, callback<scan_page> reply) override;
     void call(const route& way, aggregate_request request,
               callback<aggregate_totals> reply) override;
+    void call(const route& way, task_request request, callback<task_reply> reply) override;
     void call(const admin_request& request, callback<admin_reply> reply) override;
 
     const request_limits& limits() const override {

@@ -48,6 +48,11 @@ public:
                               std::move(message.then));
                 return promise;
             },
+            [this](ask::perform& message) {
+                auto promise = route_answer<answer::performed>(message.then);
+                run_task(shared_, message.region, std::move(message.task), std::move(message.then));
+                return promise;
+            },
             [this](ask::administer& message) {
                 auto promise = route_answer<answer::administered>(message.then);
                 run_admin(shared_, std::move(message.request), std::move(message.then));

@@ -170,6 +170,13 @@ private:
         node_.execute(std::move(request), admit<aggregate_totals>(id, size));
     }
 
+    void serve(native::request_id id, std::size_t size, task_request& request) {
+        // Its answer may be a page of about this size.
+        constexpr std::size_t answer_bytes = 64 << 10;
+        request.principal = principal_;
+        node_.execute(std::move(request), admit<task_reply>(id, size + answer_bytes));
+    }
+
     void serve(native::request_id id, std::size_t size, admin_request& request) {
         node_.administer(std::move(request), principal_, admit<admin_reply>(id, size));
     }

@@ -44,6 +44,10 @@ public:
         execute(engine::addressed(std::move(request), way), std::move(reply));
     }
 
+    void call(const engine::route& way, task_request request, callback<task_reply> reply) override {
+        execute(engine::addressed(std::move(request), way), std::move(reply));
+    }
+
     void call(const admin_request& request, callback<admin_reply> reply) override {
         if (!refused(reply)) {
             node_.administer(request, principal_, std::move(reply));

@@ -51,6 +51,10 @@ void hosted_copy::execute(aggregate_request request, callback<aggregate_totals> 
     serve(std::move(request), std::move(reply));
 }
 
+void hosted_copy::execute(task_request request, callback<task_reply> reply) {
+    serve(std::move(request), std::move(reply));
+}
+
 void hosted_copy::assign(region_duty duty, callback<done> reply) {
     mail([this, duty = std::move(duty), reply = on_first_loop(std::move(reply))]() mutable {
         region_->assign(std::move(duty), std::move(reply));

@@ -24,6 +24,7 @@ public:
     void execute(batch_request request, callback<batch_reply> reply) override;
     void execute(scan_request request, callback<scan_page> reply) override;
     void execute(aggregate_request request, callback<aggregate_totals> reply) override;
+    void execute(task_request request, callback<task_reply> reply) override;
     void assign(region_duty duty, callback<done> reply) override;
     void call(node_request request, callback<node_reply> reply) override;
     void receive(node_id from, peer::region_message message) override;

@@ -1,0 +1,84 @@
+// What a `task_request` may ask of a region. Each task is answered with its `reply` type.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "protocol/model/request.hpp"
+
+namespace troupe {
+
+/// A reader has had the changes to these rows, through this entry of their history.
+struct feed_place {
+    key_range rows;
+    sequence through{};
+
+    bool operator==(const feed_place&) const = default;
+};
+
+struct change_page {
+    /// Where the reader now is. Its rows start as those asked for do, and may end sooner.
+    feed_place reached;
+    std::string changes;    ///< Packed, oldest first.
+    bool missed = false;    ///< Changes before these were dropped before the reader had them.
+    bool caught_up = false; ///< No more had committed.
+};
+
+namespace tasks {
+
+/// The committed changes that follow a place, whose rows must lie in the region.
+struct read_changes {
+    using reply = change_page;
+    feed_place from;
+    sequence until{unlimited};
+    stamp since{};                     ///< Earlier changes are passed over, and are not missed.
+    std::uint64_t max_bytes = 1 << 20; ///< The page ends with the write that passes it.
+    bool waits = false;                ///< For a second or two, if there is no change yet.
+};
+
+/// Records durably how far a peer has come, and answers with all that is recorded for it.
+struct mark_changes {
+    using reply = std::vector<feed_place>;
+    stamp peer{}; ///< When it was added.
+    std::vector<feed_place> places;
+};
+
+} // namespace tasks
+
+struct region_task {
+    std::variant<tasks::read_changes, tasks::mark_changes> asked;
+};
+
+struct task_answer {
+    std::variant<change_page, std::vector<feed_place>> given;
+};
+
+template <class Task>
+std::shared_ptr<const region_task> make_task(Task asked) {
+    return std::make_shared<region_task>(region_task{std::move(asked)});
+}
+
+template <class Reply>
+task_reply make_task_reply(Reply given) {
+    return std::make_shared<task_answer>(task_answer{std::move(given)});
+}
+
+/// Lets a caller take the reply as its task's own type.
+template <class Task>
+callback<task_reply> expecting(callback<typename Task::reply> reply) {
+    return [reply = std::move(reply)](const result<task_reply>& answer) {
+        if (!answer.ok()) {
+            reply(answer.error());
+        } else if (auto* given = std::get_if<typename Task::reply>(&answer.value()->given)) {
+            reply(std::move(*given));
+        } else {
+            reply(error(error_code::io_failed, "the node sent a reply of the wrong kind"));
+        }
+    };
+}
+
+} // namespace troupe
