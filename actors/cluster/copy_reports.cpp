@@ -68,7 +68,7 @@ node_status copy_reports::status() const {
         const region_gauges& gauges = *copy.gauges;
         region_status& region = report.regions.emplace_back(
             region_status{.id = id,
-                          .memstore_bytes = gauges.memstore_bytes,
+                          .memstore_bytes = gauges.unflushed_bytes,
                           .stored_bytes = gauges.stored_bytes,
                           .segments = gauges.segments,
                           .reads = gauges.reads,

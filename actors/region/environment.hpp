@@ -64,6 +64,8 @@ struct region_resources {
 /// Written by the region and read by anyone.
 struct region_gauges {
     std::atomic<std::uint64_t> memstore_bytes = 0; ///< Not counting those being flushed.
+    /// Counting them. It falls after `stored_bytes` has risen.
+    std::atomic<std::uint64_t> unflushed_bytes = 0;
     std::atomic<std::uint64_t> stored_bytes = 0;
     std::atomic<std::uint64_t> segments = 0;
     std::atomic<std::uint64_t> reads = 0;

@@ -252,10 +252,15 @@ void region_store::set_view(store_view next) {
 
 void region_store::measure_memstores() {
     std::uint64_t bytes = 0;
+    std::uint64_t unflushed = 0;
     for (const family_view& family : view_->families) {
         bytes += family.memstores.back()->size_in_bytes();
+        for (const auto& each : family.memstores) {
+            unflushed += each->size_in_bytes();
+        }
     }
     gauges->memstore_bytes.store(bytes, std::memory_order_relaxed);
+    gauges->unflushed_bytes.store(unflushed, std::memory_order_release);
 }
 
 std::optional<block_order> region_store::read_row(const sought_row& row, const query& asked,

@@ -44,10 +44,13 @@ std::uint32_t megabytes(std::uint64_t bytes) {
     return (bytes + (1 << 20) - 1) >> 20;
 }
 
-pb::RegionLoad region_load(const named_region& region, const region_status& status) {
-    // Spark skips a region whose files have no size, so unflushed data counts as a megabyte there.
-    const std::uint32_t stored =
-        std::max(megabytes(status.stored_bytes), status.memstore_bytes > 0 ? 1U : 0U);
+pb::RegionLoad region_load(const named_region& region, const status_index& statuses) {
+    const region_status& status = statuses.of(region);
+    // Spark skips a region whose files have no size, so only one known to be empty reports none.
+    const bool may_hold_data = status.memstore_bytes > 0 || status.segments > 0 ||
+                               statuses.in_transition(region) ||
+                               is_system_region(region.descriptor->id);
+    const std::uint32_t stored = std::max(megabytes(status.stored_bytes), may_hold_data ? 1U : 0U);
     pb::RegionLoad load;
     load.mutable_region()->set_type(1);
     load.mutable_region()->set_name(region.name);
@@ -76,7 +79,7 @@ admin_plan region_loads(const admin_call& call) {
     return from_status([names = call.names, table](const status_index& statuses) {
         pb::Items response;
         for (const named_region* region : regions_here(*names, table)) {
-            response.add_item(region_load(*region, statuses.of(*region)).SerializeAsString());
+            response.add_item(region_load(*region, statuses).SerializeAsString());
         }
         return response.SerializeAsString();
     });
@@ -150,7 +153,7 @@ pb::ServerLoad server_load(const node_status& node, const region_list& regions,
         load.set_total_requests(load.total_requests() + status.reads + status.writes);
     }
     for (const named_region* region : regions) {
-        *load.add_regions() = region_load(*region, statuses.of(*region));
+        *load.add_regions() = region_load(*region, statuses);
     }
     return load;
 }
