@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "actors/client/client_settings.hpp"
 #include "cli/bench/command.hpp"
 #include "cli/operate/command.hpp"
 #include "cli/serve/command.hpp"
@@ -25,11 +26,31 @@ Options& runs(CLI::App& command, int (*run)(const Options&), action& chosen) {
     return *options;
 }
 
-void add_connect(CLI::App& command, std::string& address) {
+void add_connect(CLI::App& command, client_options& connection) {
+    const auto given = std::make_shared<client_settings>();
+    const auto add = [&](std::string name, const char* type, const char* purpose) {
+        const auto take = [given, name](const std::string& value) { (*given)[name] = value; };
+        std::ranges::replace(name, '_', '-');
+        command.add_option_function<std::string>("--" + name, take, purpose)
+            ->type_name(type)
+            ->group("Connection (each also as a variable, such as TROUPE_CONNECT)");
+    };
+    add("connect", "HOST:PORT",
+        "A node, or several with commas between; 127.0.0.1:7710 by default");
+    add("client_file", "FILE", "These settings in TOML, as `troupe secure` writes them");
+    add("ca", "FILE", "Use TLS, and trust this authority");
+    add("cert", "FILE", "Log in with this certificate");
+    add("cert_key", "FILE", "Its private key");
+    add("user", "NAME", "Log in as this user, with a password");
+    add("password_file", "FILE", "Holds the password; or set TROUPE_PASSWORD");
+    add("token_file", "FILE", "Holds a token to log in with; or set TROUPE_TOKEN");
     command
-        .add_option("--connect", address, "The node, or several of a cluster with commas between")
-        ->type_name("HOST:PORT")
-        ->capture_default_str();
+        .add_flag_callback(
+            "--tls", [given] { (*given)["tls"] = "true"; },
+            "Use TLS, and trust the system's authorities")
+        ->group(command.get_option("--connect")->get_group());
+    command.parse_complete_callback(
+        [given, &connection] { connection = read_client_options(*given); });
 }
 
 void add_serve(CLI::App& app, action& chosen) {
@@ -61,7 +82,7 @@ void add_operations(CLI::App& app, action& chosen) {
                          int (*run)(const operate_options&)) {
         CLI::App& command = *app.add_subcommand(name, purpose);
         auto& options = runs(command, run, chosen);
-        add_connect(command, options.address);
+        add_connect(command, options.connection);
         return std::tie(command, options);
     };
     const char* const node_help = "Its address or id, as `troupe status` shows them";
@@ -82,7 +103,7 @@ void add_operations(CLI::App& app, action& chosen) {
 void add_shell(CLI::App& app, action& chosen) {
     CLI::App& command = *app.add_subcommand("shell", "Run HBase's shell commands");
     auto& options = runs(command, run_shell, chosen);
-    add_connect(command, options.address);
+    add_connect(command, options.connection);
     command.add_flag("-n,--noninteractive", options.stop_at_error, "Stop at the first error");
     command.add_option("FILE", options.file, "A script; standard input by default");
 }
@@ -90,7 +111,7 @@ void add_shell(CLI::App& app, action& chosen) {
 void add_transfer_options(CLI::App& command, transfer_options& options) {
     command.add_option("TABLE", options.table)->required();
     command.add_option("FILE", options.file, "A path, or - for a pipe")->required();
-    add_connect(command, options.address);
+    add_connect(command, options.connection);
     command.add_option("--format", options.format, "csv, tsv or jsonl");
     command.add_option("--columns", options.columns, "The file's fields, as KEY,f:a,f:b");
     command.add_option("--family", options.family, "The family of plain names");
@@ -130,7 +151,7 @@ void add_export(CLI::App& app, action& chosen) {
 void add_bench(CLI::App& app, action& chosen) {
     CLI::App& command = *app.add_subcommand("bench", "Run YCSB's workloads and others");
     auto& options = runs(command, run_bench, chosen);
-    add_connect(command, options.address);
+    add_connect(command, options.connection);
     command.option_defaults()->always_capture_default();
     command.add_option("WORKLOAD", options.workloads, "load, a to f, and those in docs/bench.md")
         ->delimiter(',');

@@ -1,5 +1,8 @@
+find_package(tomlplusplus REQUIRED)
+
 troupe_library(troupe_client .)
-target_link_libraries(troupe_client PUBLIC troupe_model troupe_runtime PRIVATE troupe_native)
+target_link_libraries(troupe_client PUBLIC troupe_model troupe_runtime
+                                    PRIVATE troupe_native tomlplusplus::tomlplusplus)
 add_library(troupe::client ALIAS troupe_client)
 
 # The package `troupe`: `cmake --install BUILD --component client`.
@@ -18,7 +21,7 @@ install(FILES troupe-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/troupe-config-vers
         DESTINATION ${package_folder} COMPONENT client)
 
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/troupe)
-install(FILES client.hpp client_actor.hpp operations.hpp
+install(FILES client.hpp client_actor.hpp client_settings.hpp credentials.hpp operations.hpp
         DESTINATION ${header_folder}/actors/client COMPONENT client)
 install(FILES ../runtime/local_message.hpp
         DESTINATION ${header_folder}/actors/runtime COMPONENT client)

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "actors/client/credentials.hpp"
 #include "actors/client/operations.hpp"
 #include "protocol/model/admin.hpp"
 #include "protocol/model/request.hpp"
@@ -31,6 +32,7 @@ struct client_options {
     /// A node of a cluster that gives no sign of life for this long is given up for another.
     std::chrono::milliseconds patience{1'000};
     consistency reads = consistency::strong;
+    credentials login{};
 };
 
 /// The next rows of a scan. There is at least one, unless this is the last step or has failed.
@@ -101,7 +103,8 @@ using dependent_t = std::conditional_t<std::is_void_v<Argument>, void, Type>;
 /// Thread-safe; share one. Callbacks run on the client's own thread and must not block or throw.
 class client {
 public:
-    /// Throws `error` (unavailable) if no node answers at any of the addresses.
+    /// Throws `error` (unavailable) if no node answers at any of the addresses, and
+    /// (unauthenticated) if the credentials are refused.
     explicit client(const client_options& options = {});
 
     /// Requests that are still unanswered fail with `connection_lost`.

@@ -2,6 +2,8 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(fmt)
+find_dependency(OpenSSL 3)
+find_dependency(tomlplusplus)
 enable_language(C) # Cap'n Proto's package probes with the C compiler.
 find_dependency(CapnProto)
 

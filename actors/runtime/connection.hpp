@@ -14,7 +14,9 @@
 
 namespace troupe {
 
+class login_desk;
 class request_budget;
+class tls_context;
 
 class session {
 public:
@@ -30,7 +32,8 @@ public:
     virtual void closed(std::string_view /*reason*/) {}
 };
 
-/// Wraps a connection's bytes, as TLS does. Throwing `error` closes the connection.
+/// Wraps a session's bytes, as SASL does, within TLS if there is any. Throwing `error` closes the
+/// connection.
 class stage {
 public:
     virtual ~stage() = default;
@@ -39,7 +42,27 @@ public:
     virtual void decode(std::string_view wire, std::string& plain, std::string& answer) = 0;
 
     virtual void encode(std::string_view plain, std::string& wire) = 0;
+
+    /// The input that it keeps until a packet is whole.
+    virtual std::size_t held() const {
+        return 0;
+    }
 };
+
+/// What is known of the way to the peer, by the time that the session gets its first input.
+struct transport_facts {
+    bool encrypted = false;
+    bool loopback = false;
+    std::string certificate_user; ///< Named by a verified certificate that is not a node's.
+
+    /// Whether a password may travel on it.
+    bool is_private() const {
+        return encrypted || loopback;
+    }
+};
+
+/// The most that a peer can make us hold, either way, until it is trusted.
+inline constexpr std::size_t max_stranger_bytes = 64 << 10;
 
 class connection {
 public:
@@ -84,6 +107,14 @@ public:
     /// As `127.0.0.1:50312`.
     virtual const std::string& peer_address() const = 0;
 
+    virtual const transport_facts& transport() const = 0;
+
+    /// Where the peer must log in. Null if it need not.
+    virtual login_desk* logins() const = 0;
+
+    /// The peer has logged in, so a stranger's bounds on bytes and time no longer hold.
+    virtual void trust() = 0;
+
     virtual event_loop& loop() const = 0;
 };
 
@@ -98,6 +129,23 @@ struct connection_options {
 
     /// A peer that sends part of a frame and then nothing for this long is dropped.
     std::chrono::milliseconds stall_timeout{30'000};
+
+    /// Null for plain text.
+    std::shared_ptr<tls_context> tls{};
+
+    /// For an outgoing connection: the name or address that the peer's certificate must have.
+    std::string tls_host{};
+
+    /// Whether a port with TLS also serves a peer that starts without it.
+    bool takes_plain_text = false;
+
+    /// If not, that peer gets these bytes: by default the alert `protocol_version`.
+    std::string_view plain_text_refusal{"\x15\x03\x03\x00\x02\x02\x46", 7};
+
+    std::shared_ptr<login_desk> logins{};
+
+    /// For a TLS handshake and a login together. Zero for no limit.
+    std::chrono::milliseconds login_timeout{30'000};
 };
 
 } // namespace troupe

@@ -35,8 +35,12 @@ std::uint16_t endpoint::port() const {
 }
 
 bool endpoint::is_loopback() const {
-    return is_ipv4(*this) ? ntohl(as_ipv4(*this).sin_addr.s_addr) >> 24 == IN_LOOPBACKNET
-                          : IN6_IS_ADDR_LOOPBACK(&as_ipv6(*this).sin6_addr);
+    if (is_ipv4(*this)) {
+        return ntohl(as_ipv4(*this).sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+    }
+    const in6_addr& host = as_ipv6(*this).sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(&host) ||
+           (IN6_IS_ADDR_V4MAPPED(&host) && host.s6_addr[12] == IN_LOOPBACKNET);
 }
 
 std::string endpoint::text() const {
@@ -101,8 +105,8 @@ void connect(event_loop& loop, const endpoint& peer, const connection_options& o
     const bool started =
         socket && (::connect(socket.get(), peer.address(), peer.size) == 0 || errno == EINPROGRESS);
     const std::string failure = started ? "" : last_system_error();
-    const auto opened = std::make_shared<socket_connection>(
-        static_cast<epoll_loop&>(loop), std::move(socket), peer.text(), options);
+    const auto opened = std::make_shared<socket_connection>(static_cast<epoll_loop&>(loop),
+                                                            std::move(socket), peer, options);
     opened->start(make_session, nullptr);
     if (!started) {
         opened->drop(failure);

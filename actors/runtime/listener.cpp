@@ -80,7 +80,7 @@ private:
     void hand_over(kernel_handle socket, const endpoint& peer) {
         epoll_loop& home = loop(accepted_++ % loops_used_);
         const auto opened =
-            std::make_shared<socket_connection>(home, std::move(socket), peer.text(), options_);
+            std::make_shared<socket_connection>(home, std::move(socket), peer, options_);
         if (home.is_current()) {
             opened->start(make_session_, this);
         } else {

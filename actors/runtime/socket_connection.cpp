@@ -18,7 +18,7 @@ constexpr std::size_t backed_up_output = 4 << 20;
 constexpr std::size_t early_output = 64 << 10;
 constexpr std::size_t max_requests = 1024;
 constexpr std::size_t large_input = 1 << 20;
-constexpr std::size_t small_input = 32 << 10;
+constexpr std::size_t worth_a_record = 16 << 10;
 constexpr std::size_t idle_capacity = 4 << 10;
 constexpr std::chrono::milliseconds check_interval{250};
 
@@ -36,15 +36,28 @@ void tune(const kernel_handle& socket) {
 
 } // namespace
 
-socket_connection::socket_connection(epoll_loop& loop, kernel_handle socket, std::string peer,
+socket_connection::socket_connection(epoll_loop& loop, kernel_handle socket, const endpoint& peer,
                                      connection_options options)
-    : loop_(loop), socket_(std::move(socket)), peer_(std::move(peer)),
-      options_(std::move(options)) {}
+    : loop_(loop), socket_(std::move(socket)), peer_(peer.text()),
+      transport_{.loopback = peer.is_loopback()}, options_(std::move(options)) {}
 
 void socket_connection::start(const session_factory& make_session, const void* listener) {
     tune(socket_);
     accepted_ = listener != nullptr;
     interest_ = EPOLLIN;
+    if (options_.tls) {
+        ensure(accepted_ == options_.tls_host.empty(), "who connects by TLS names the host");
+        tls_ = std::make_unique<tls_layer>(options_.tls, options_.tls_host);
+        settle_later();
+    }
+    stranger_ = accepted_ && (options_.tls || options_.logins);
+    if (stranger_ && options_.login_timeout.count() > 0) {
+        loop_.after(options_.login_timeout, [connection = weak_from_this()] {
+            if (const auto self = connection.lock(); self && self->stranger_) {
+                self->drop("the peer did not log in in time");
+            }
+        });
+    }
     const bool watched = loop_.watch(socket_.get(), interest_, shared_from_this(), listener);
     session_ = make_session(shared_from_this());
     if (!watched && socket_) {
@@ -58,20 +71,24 @@ std::string& socket_connection::output() {
         unwrapped_.clear();
         return unwrapped_;
     }
-    return stage_ ? unwrapped_ : output_.tail();
+    return stage_ ? unwrapped_ : below_stage();
 }
 
 void socket_connection::send(std::string bytes) {
-    if (phase_ == phase::open && !stage_) {
-        settle_later();
-        output_.add(std::move(bytes));
-    } else {
+    if (phase_ != phase::open || stage_ || (tls_ && bytes.size() < worth_a_record)) {
         output() += bytes;
+        return;
+    }
+    settle_later();
+    if (tls_) {
+        encode(bytes);
+    } else {
+        output_.add(std::move(bytes));
     }
 }
 
 std::size_t socket_connection::unsent() const {
-    return output_.size() + unwrapped_.size();
+    return output_.size() + unwrapped_.size() + (tls_ ? tls_->pending().size() : 0);
 }
 
 void socket_connection::admit(std::size_t bytes) {
@@ -88,7 +105,8 @@ void socket_connection::release(std::size_t bytes) {
         options_.budget->release(bytes);
     }
     // The peer can work on these replies while we make the rest. `flush` will meet any failure.
-    if (requests_ > 0 && output_.size() >= early_output && (interest_ & EPOLLOUT) == 0) {
+    if (requests_ > 0 && unsent() >= early_output && (interest_ & EPOLLOUT) == 0) {
+        encode();
         output_.write_to(socket_.get());
     }
     settle_later();
@@ -137,6 +155,18 @@ const std::string& socket_connection::peer_address() const {
     return peer_;
 }
 
+const transport_facts& socket_connection::transport() const {
+    return transport_;
+}
+
+login_desk* socket_connection::logins() const {
+    return options_.logins.get();
+}
+
+void socket_connection::trust() {
+    stranger_ = false;
+}
+
 event_loop& socket_connection::loop() const {
     return loop_;
 }
@@ -164,9 +194,14 @@ void socket_connection::end_session(const std::string& reason) {
     }
     phase_ = phase::closing;
     quiet_for_ = {};
+    if (tls_) {
+        tls_->finish(output_.tail());
+    }
     // The session may be on the stack, with a view of the input.
     loop_.post([self = shared_from_this(), reason] {
         self->input_ = {};
+        self->tls_.reset();
+        self->stage_.reset();
         self->on_drained_ = nullptr;
         self->account_for_input();
         std::exchange(self->session_, nullptr)->closed(reason);
@@ -185,109 +220,19 @@ void socket_connection::ready(std::uint32_t events) {
     settle_later();
 }
 
-void socket_connection::read() {
-    // A small remainder moves to the loop's buffer, and a large one is extended where it lies.
-    const bool in_place = input_.size() > small_input && !stage_;
-    const std::size_t carried = in_place || stage_ ? 0 : input_.size();
-    const std::span<char> shared = loop_.read_buffer();
-    const std::span<char> room = in_place ? input_.room(small_input) : shared.subspan(carried);
-
-    const ssize_t size = recv(socket_.get(), room.data(), room.size(), 0);
-    if (size < 0) {
-        if (errno != EAGAIN) {
-            drop(last_system_error());
-        }
-        return;
-    }
-    peer_finished_ = size == 0;
-    if (peer_finished_ || phase_ != phase::open) {
-        return;
-    }
-    quiet_for_ = {};
-    if (in_place) {
-        input_.commit(size);
-        serve_buffered();
-    } else if (stage_) {
-        decode({room.data(), static_cast<std::size_t>(size)});
-        serve_buffered();
-    } else {
-        input_.bytes().copy(shared.data(), carried);
-        input_.consume(carried);
-        take({shared.data(), carried + size});
-    }
-}
-
-void socket_connection::take(std::string_view arrived) {
-    input_.append(arrived.substr(serve(arrived)));
-    if (stage_) {
-        serve_buffered();
-    }
-}
-
-void socket_connection::serve_buffered() {
-    do {
-        if (stage_ && !input_is_wrapped_) {
-            const input_buffer wire = std::exchange(input_, {});
-            decode(wire.bytes());
-        }
-        input_.consume(serve(input_.bytes()));
-    } while (stage_ && !input_is_wrapped_);
-}
-
-std::size_t socket_connection::serve(std::string_view input) {
-    std::size_t consumed = 0;
-    held_back_ = false;
-    try {
-        while (consumed < input.size() && is_open() && input_is_wrapped_ == (stage_ != nullptr)) {
-            if (pushes_back()) {
-                held_back_ = true;
-                break;
-            }
-            const std::size_t size = session_->receive(input.substr(consumed));
-            if (size == 0) {
-                held_back_ = paused_;
-                break;
-            }
-            consumed += size;
-        }
-    } catch (const error& failure) {
-        encode();
-        end_session(failure.what());
-    }
-    ensure(consumed <= input.size(), "a session consumes no more than it was given");
-    return consumed;
-}
-
-void socket_connection::decode(std::string_view wire) {
-    input_is_wrapped_ = true;
-    std::string plain;
-    try {
-        stage_->decode(wire, plain, output_.tail());
-    } catch (const error& failure) {
-        end_session(failure.what());
-    }
-    input_.append(plain);
-}
-
-void socket_connection::encode() {
-    if (unwrapped_.empty() || !is_open()) {
-        return;
-    }
-    try {
-        stage_->encode(std::exchange(unwrapped_, {}), output_.tail());
-    } catch (const error& failure) {
-        end_session(failure.what());
-    }
+std::size_t socket_connection::held_input() const {
+    return input_.size() + (stage_ ? stage_->held() : 0);
 }
 
 bool socket_connection::pushes_back() const {
+    const std::size_t most_unsent = stranger_ ? max_stranger_bytes : backed_up_output;
     return paused_ ||
-           (accepted_ && (output_.size() > backed_up_output || requests_ >= max_requests ||
+           (accepted_ && (unsent() > most_unsent || requests_ >= max_requests ||
                           (requests_ > 0 && options_.budget && options_.budget->spent())));
 }
 
 void socket_connection::account_for_input() {
-    const std::size_t counted = input_.size() >= large_input ? input_.size() : 0;
+    const std::size_t counted = held_input() >= large_input ? held_input() : 0;
     if (!options_.budget || counted == counted_input_) {
         return;
     }
@@ -324,7 +269,7 @@ void socket_connection::flush() {
         drop(last_system_error());
         return;
     }
-    if (output_.size() < queued && (input_.empty() || !is_open())) {
+    if (output_.size() < queued && (held_input() == 0 || !is_open())) {
         quiet_for_ = {};
     }
     if (on_drained_ && is_open() && output_.empty()) {
@@ -357,8 +302,8 @@ void socket_connection::settle() {
     if (interest != std::exchange(interest_, interest)) {
         loop_.change(socket_.get(), interest, *this);
     }
-    if (!is_open() || !reads || input_.capacity() > 0 ||
-        output_.tail().capacity() > idle_capacity) {
+    if (!is_open() || !reads || input_.capacity() + held_input() > 0 ||
+        output_.tail().capacity() + (tls_ ? tls_->pending().capacity() : 0) > idle_capacity) {
         check_later();
     }
 }
@@ -378,7 +323,7 @@ void socket_connection::check_later() {
 void socket_connection::check() {
     check_due_ = false;
     const bool quiet = quiet_for_.count() > 0;
-    const bool waits_for_peer = !is_open() || (!input_.empty() && (interest_ & EPOLLIN) != 0);
+    const bool waits_for_peer = !is_open() || (held_input() > 0 && (interest_ & EPOLLIN) != 0);
     if (waits_for_peer && quiet_for_ >= options_.stall_timeout) {
         drop("the peer stalled");
         return;
@@ -390,6 +335,7 @@ void socket_connection::check() {
     }
     if (quiet && output_.empty()) {
         output_.tail().shrink_to_fit();
+        below_stage().shrink_to_fit();
     }
     settle_later();
 }

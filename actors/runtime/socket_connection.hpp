@@ -5,9 +5,11 @@
 #include <string>
 
 #include "actors/runtime/connection.hpp"
+#include "actors/runtime/endpoint.hpp"
 #include "actors/runtime/epoll_loop.hpp"
 #include "actors/runtime/kernel_handle.hpp"
 #include "actors/runtime/socket_buffers.hpp"
+#include "actors/runtime/tls_layer.hpp"
 
 namespace troupe {
 
@@ -15,7 +17,7 @@ class socket_connection final : public connection,
                                 public watcher,
                                 public std::enable_shared_from_this<socket_connection> {
 public:
-    socket_connection(epoll_loop& loop, kernel_handle socket, std::string peer,
+    socket_connection(epoll_loop& loop, kernel_handle socket, const endpoint& peer,
                       connection_options options);
 
     /// `listener` names the one that accepted it, and is null for an outgoing connection.
@@ -37,6 +39,9 @@ public:
     void abort(const std::string& reason) override;
     bool is_open() const override;
     const std::string& peer_address() const override;
+    const transport_facts& transport() const override;
+    login_desk* logins() const override;
+    void trust() override;
     event_loop& loop() const override;
 
     void ready(std::uint32_t events) override;
@@ -52,13 +57,19 @@ private:
     };
 
     void read();
+    void decrypt(std::string_view wire);
+    void take_plain_text(std::string_view wire);
+    void add_input(std::string_view arrived);
     void take(std::string_view arrived);
     void serve_buffered();
     std::size_t serve(std::string_view input);
     void decode(std::string_view wire);
-    void encode();
+    /// With TLS and no stage, `more` follows what has been written.
+    void encode(std::string_view more = {});
+    std::string& below_stage();
     void end_session(const std::string& reason);
 
+    std::size_t held_input() const;
     bool pushes_back() const;
     bool may_buffer_more();
     void account_for_input();
@@ -70,9 +81,11 @@ private:
     epoll_loop& loop_;
     kernel_handle socket_;
     std::string peer_;
+    transport_facts transport_;
     connection_options options_;
     std::shared_ptr<session> session_;
     std::unique_ptr<stage> stage_;
+    std::unique_ptr<tls_layer> tls_;
     task on_drained_;
 
     input_buffer input_;
@@ -85,6 +98,7 @@ private:
     std::size_t counted_input_ = 0; ///< Against the budget.
     std::chrono::milliseconds quiet_for_{0};
     bool accepted_ = false;
+    bool stranger_ = false; ///< It has yet to shake hands, or to log in.
     bool paused_ = false;
     bool peer_finished_ = false;
     bool held_back_ = false; ///< `input_` may hold whole frames.

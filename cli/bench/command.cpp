@@ -130,7 +130,7 @@ int run_bench(const bench_options& options) {
     std::optional<zipfian> popularity;
     std::vector<std::unique_ptr<client>> clients(options.threads);
     for (auto& each : clients) {
-        each = std::make_unique<client>(client_options{.address = options.address});
+        each = std::make_unique<client>(options.connection);
     }
 
     for (std::size_t index = 0; index < planned.size(); ++index) {

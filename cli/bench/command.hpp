@@ -11,7 +11,7 @@
 namespace troupe {
 
 struct bench_options {
-    std::string address = client_options().address;
+    client_options connection;
     std::string table = "bench";
     std::vector<std::string> workloads{"load", "a", "b", "c", "f", "d", "e"};
 

@@ -40,13 +40,13 @@ int await_drained(client& cluster, node_id node, const std::string& address) {
 
 int run_status(const operate_options& options) {
     const status_report report =
-        report_on(client({.address = options.address}).administer(admin::read_status{}));
+        report_on(client(options.connection).administer(admin::read_status{}));
     std::cout << report.text;
     return report.healthy ? 0 : something_amiss;
 }
 
 int run_drain(const operate_options& options) {
-    client cluster({.address = options.address});
+    client cluster(options.connection);
     const catalog_ptr contents = cluster.administer(admin::read_catalog{});
     const node_id node = find_node(*contents, options.node);
     const std::string address = printable(address_of(contents->nodes.at(node)));
@@ -57,7 +57,7 @@ int run_drain(const operate_options& options) {
 }
 
 int run_remove(const operate_options& options) {
-    client cluster({.address = options.address});
+    client cluster(options.connection);
     const catalog_ptr contents = cluster.administer(admin::read_catalog{});
     const node_id node = find_node(*contents, options.node);
     try {
@@ -78,7 +78,7 @@ int run_check(const operate_options& options) {
     if (options.table) {
         request.table = table_name::parse(*options.table);
     }
-    const check_report report = client({.address = options.address}).administer(request);
+    const check_report report = client(options.connection).administer(request);
     for (const std::string& fault : report.faults) {
         std::cout << fault << '\n';
     }

@@ -10,7 +10,7 @@
 namespace troupe {
 
 struct operate_options {
-    std::string address = client_options().address;
+    client_options connection;
     std::string node;                 ///< For `drain` and `remove`.
     std::optional<std::string> table; ///< For `check`.
     bool cancel = false;              ///< For `drain`.

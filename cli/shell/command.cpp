@@ -56,7 +56,7 @@ int run_statements(interpreter& ruby, line_source& lines, console& screen) {
 int run_shell(const shell_options& options) {
     const bool from_file = !options.file.empty();
     std::ifstream script = from_file ? open_script(options.file) : std::ifstream();
-    client server({.address = options.address});
+    client server(options.connection);
 
     const bool at_terminal = !from_file && isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
     console screen(at_terminal);
@@ -76,7 +76,7 @@ int run_shell(const shell_options& options) {
     define_text_natives(ruby);
     define_pattern_natives(ruby);
     ruby.load_commands();
-    ruby.call("start", {record{{"address", options.address},
+    ruby.call("start", {record{{"address", options.connection.address},
                                {"version", version},
                                {"at_terminal", at_terminal},
                                {"stop_at_error", options.stop_at_error}}});

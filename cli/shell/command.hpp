@@ -8,7 +8,7 @@
 namespace troupe {
 
 struct shell_options {
-    std::string address = client_options().address;
+    client_options connection;
     std::string file; ///< Empty for standard input.
     bool stop_at_error = false;
 };

@@ -13,7 +13,7 @@ namespace troupe {
 struct transfer_options {
     std::string table;
     std::string file; ///< `-` for standard input or output.
-    std::string address = client_options().address;
+    client_options connection;
     std::string format;  ///< `csv`, `tsv` or `jsonl`.
     std::string columns; ///< As `KEY,f:a,f:b`.
     std::string family;  ///< For names that have none.

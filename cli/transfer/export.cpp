@@ -64,7 +64,7 @@ query chosen_cells(const export_options& options, const std::vector<column>& col
 int run_export(const export_options& options) {
     const table_name name = table_name::parse(options.table);
     const key_range range = chosen_range(options);
-    client node({.address = options.address});
+    client node(options.connection);
     const std::vector<column> columns =
         chosen_columns(options, *node.administer(admin::locate_table{name})->schema);
     scan request{.query = chosen_cells(options, columns)};

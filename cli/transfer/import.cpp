@@ -250,7 +250,7 @@ int load(client& node, const import_options& options) {
 int run_import(const import_options& options) {
     const interruption_scope interruptions;
     try {
-        client node({.address = options.address});
+        client node(options.connection);
         return load(node, options);
     } catch (const error& stop) {
         if (was_interrupted()) {

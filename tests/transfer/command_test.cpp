@@ -45,7 +45,7 @@ struct commands {
     std::string load(const std::string& text, import_options options = {}) const {
         options.table = "t";
         options.file = directory.path() + "/in";
-        options.address = server.address();
+        options.connection.address = server.address();
         std::ofstream(options.file) << text;
         return transcript([&] { return run_import(options); });
     }
@@ -53,7 +53,7 @@ struct commands {
     std::string dump(export_options options = {}) const {
         options.table = "t";
         options.file = "-";
-        options.address = server.address();
+        options.connection.address = server.address();
         return transcript([&] { return run_export(options); });
     }
 
@@ -138,7 +138,7 @@ BOOST_AUTO_TEST_CASE(an_interruption_while_a_pipe_is_sampled_is_reported) {
     import_options options;
     options.table = "t";
     options.file = directory.path() + "/pipe";
-    options.address = server.address();
+    options.connection.address = server.address();
     BOOST_TEST_REQUIRE(mkfifo(options.file.c_str(), 0600) == 0);
     const std::jthread feeder([&, importer = pthread_self()] {
         std::ofstream pipe(options.file);

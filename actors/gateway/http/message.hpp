@@ -2,12 +2,17 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "protocol/model/error.hpp"
+
+namespace troupe {
+struct principal;
+}
 
 namespace troupe::http {
 
@@ -24,6 +29,9 @@ struct request {
     std::vector<field> headers;
     std::string body;
     bool head_only = false;
+    bool encrypted = false;
+    /// Who has logged in. Null if the node, or the path, needs no login.
+    std::shared_ptr<const troupe::principal> principal{};
 
     /// The first header of that name, in any case.
     std::optional<std::string_view> header(std::string_view name) const;
