@@ -1,6 +1,7 @@
 #include "persistence/segment/segment_cursor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <utility>
 
@@ -25,8 +26,8 @@ public:
         }
         if (!enter_block(*number)) {
             stalled_ = [this, key = std::string(row.key)] { find_row(sought_row(key)); };
-        } else if (const auto offset = block_->find(row.key, row.hash)) {
-            land_on_row(*offset);
+        } else if (const auto found = block_->find(row.key, row.hash, next_room())) {
+            land_on_row(*found);
         }
     }
 
@@ -127,14 +128,28 @@ private:
         return found == row.blocks->end() ? std::nullopt : std::optional(found->number);
     }
 
+    /// A filter's hint moves the cursor while cells of the row that it leaves are still in use.
+    folding::piece_buffer& next_room() {
+        room_ = 1 - room_;
+        return rooms_[room_];
+    }
+
     void land_on_piece(std::uint32_t offset) {
-        piece_ = block_->piece_at(offset);
+        land_on_piece(block_->piece_at(offset, next_room()));
+    }
+
+    void land_on_piece(const piece& found) {
+        piece_ = found;
         row_ = piece_.row;
         enter_run(piece_.cells.bytes);
     }
 
     void land_on_row(std::uint32_t offset) {
-        land_on_piece(offset);
+        land_on_row(block_->piece_at(offset, next_room()));
+    }
+
+    void land_on_row(const piece& found) {
+        land_on_piece(found);
         on_row_ = true;
         whole_row_ = piece_.cells;
         whole_row_.plain = whole_row_.plain && !piece_.continued;
@@ -208,12 +223,12 @@ private:
         }
         const std::uint32_t pieces = block_->count_leading(
             [&](const piece& at) { return begins_before(at.row, at.first_qualifier()); });
-        const std::uint32_t offset = block_->offset_of(pieces - 1);
-        if (block_->piece_at(offset).cells.bytes.data() == piece_.cells.bytes.data()) {
+        const piece last = block_->piece_at(block_->offset_of(pieces - 1), next_room());
+        if (last.cells.bytes.data() == piece_.cells.bytes.data()) {
             return next_piece_of_row();
         }
         piece_number_ = pieces - 1;
-        land_on_piece(offset);
+        land_on_piece(last);
         return true;
     }
 
@@ -276,6 +291,8 @@ private:
     std::uint32_t streak_ = 0;
     piece piece_;
     std::function<void()> stalled_;
+    std::size_t room_ = 0;
+    std::array<folding::piece_buffer, 2> rooms_;
 };
 
 } // namespace

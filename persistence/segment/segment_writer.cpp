@@ -76,21 +76,21 @@ void segment_writer::note_stamp(const cell& added) {
 void segment_writer::add_piece(std::string_view row, const cell_run& cells, bool continued) {
     const piece next{row, cells, within_row_, continued};
     within_row_ = continued;
-    if (!block_.fits(next)) {
+    const std::uint64_t hash = hash_row(row);
+    if (!block_.empty() && !block_.try_add(next, hash)) {
         write_block();
     }
     if (block_.empty()) {
         index_.blocks.push_back(
             {std::string(row), std::optional<std::string>(next.first_qualifier())});
+        block_.try_add(next, hash);
     }
-    const std::uint64_t hash = hash_row(row);
     if (!next.continuation) {
         index_.last_row = row;
         if (settings_.bloom_filter) {
             row_hashes_.push_back(hash);
         }
     }
-    block_.add(next, hash);
 }
 
 void segment_writer::write_block() {

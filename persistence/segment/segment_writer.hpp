@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "persistence/segment/block_builder.hpp"
 #include "persistence/segment/segment.hpp"
 
 namespace troupe {
