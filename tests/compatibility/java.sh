@@ -46,3 +46,18 @@ await_line() {
         sleep 0.1
     done
 }
+
+# free_offset PORT...: a multiple of 100 that shifts all the ports to ones that are not in use.
+free_offset() {
+    local offset port
+    for offset in $(seq 100 100 9900 | shuf); do
+        for port; do
+            if grep -qs "^ *[0-9]*: [0-9A-F]*:$(printf %04X $((port + offset))) " /proc/net/tcp{,6}; then
+                continue 2
+            fi
+        done
+        echo "$offset"
+        return
+    done
+    return 1
+}
