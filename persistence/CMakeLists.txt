@@ -5,3 +5,10 @@ target_link_libraries(troupe_persistence
   PUBLIC troupe_model absl::btree absl::flat_hash_map
   PRIVATE PkgConfig::storage_libraries spdlog::spdlog)
 troupe_capnp(troupe_persistence manifest/manifest.capnp)
+
+# The archive is a library apart, so that only its users link libcurl.
+troupe_sources(archive_sources archive)
+get_target_property(sources troupe_persistence SOURCES)
+list(REMOVE_ITEM sources ${archive_sources})
+set_target_properties(troupe_persistence PROPERTIES SOURCES "${sources}")
+add_subdirectory(archive)

@@ -110,21 +110,6 @@ private:
     descriptor file_;
 };
 
-/// Creates the directory and those above it, durably.
-void create_private_directory(const std::filesystem::path& path) {
-    if (::access(path.c_str(), F_OK) == 0) {
-        return;
-    }
-    const std::filesystem::path parent = path.has_parent_path() ? path.parent_path() : ".";
-    if (parent != path) {
-        create_private_directory(parent);
-    }
-    if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
-        throw_system_error("create", path, errno);
-    }
-    descriptor(parent, O_RDONLY | O_DIRECTORY).sync();
-}
-
 class disk_file_system final : public file_system {
 public:
     explicit disk_file_system(const std::string& path)
@@ -211,6 +196,21 @@ private:
 };
 
 } // namespace
+
+void create_private_directory(const std::string& directory) {
+    const std::filesystem::path path(directory);
+    if (::access(path.c_str(), F_OK) == 0) {
+        return;
+    }
+    const std::filesystem::path parent = path.has_parent_path() ? path.parent_path() : ".";
+    if (parent != path) {
+        create_private_directory(parent);
+    }
+    if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
+        throw_system_error("create", path, errno);
+    }
+    descriptor(parent, O_RDONLY | O_DIRECTORY).sync();
+}
 
 std::unique_ptr<file_system> open_data_directory(const std::string& path) {
     if (path.empty()) {
