@@ -30,7 +30,7 @@ bool rewrite(const family_view& inputs, const retention_terms& terms, segment_wr
             return false;
         }
         supply.passed.clear();
-        if (const cell_run* run = cells.plain_row(); run != nullptr && rules.keeps_plain_runs()) {
+        if (const cell_run* run = cells.plain_row(); run != nullptr && rules.keeps_plain_runs() && source->implied_sequence() == sequence{}) {
             output.add_row(source->row(), *run);
             continue;
         }

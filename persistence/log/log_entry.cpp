@@ -55,7 +55,7 @@ log_entry decode_log_entry(checked_reader& from) {
     entry.kind = static_cast<log_entry_kind>(from.byte());
     const std::uint8_t flags = from.byte();
     entry.durability = static_cast<durability>(flags & durability_bits);
-    if (entry.kind < log_entry_kind::write || entry.kind > log_entry_kind::feed_mark ||
+    if (entry.kind < log_entry_kind::write || entry.kind > log_entry_kind::ingest ||
         (flags & ~known_flags) != 0 || entry.durability > durability::fsync_wal) [[unlikely]] {
         throw error(error_code::invalid_argument,
                     fmt::format("an entry has the unknown kind {} or flags {}, perhaps from a "

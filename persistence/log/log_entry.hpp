@@ -16,6 +16,7 @@ enum class log_entry_kind : std::uint8_t {
     epoch_start = 2, ///< A new primary's first entry. It has no body.
     purge = 3,       ///< Delete markers stop masking later writes.
     feed_mark = 4,   ///< A peer has had the changes this far.
+    ingest = 5,      ///< The segments that were staged for a load become the region's.
 };
 
 /// A view: the bytes belong to whoever made it.

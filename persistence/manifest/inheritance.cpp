@@ -7,7 +7,7 @@ namespace troupe {
 void inherit(holding& heir, const holding& source, const key_range& range) {
     for (segment_reference reference : source.references) {
         reference.range = reference.range.intersection(range);
-        if (!reference.range.empty()) {
+        if (!reference.range.empty() && reference.staged_for == load_id{}) {
             heir.references.push_back(std::move(reference));
         }
     }

@@ -30,4 +30,6 @@ struct Reference {
   family @1 :UInt64;
   start @2 :Data;
   end @3 :Data;
+  loadedAt @4 :UInt64;
+  stagedFor @5 :UInt64;
 }

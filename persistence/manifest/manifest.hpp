@@ -21,6 +21,10 @@ struct segment_reference {
     segment_id segment{};
     family_id family{};
     key_range range; ///< The rows of the segment that count.
+    /// If it was loaded, the sequence of its cells, which state none.
+    sequence loaded_at{};
+    /// Until a flush covers this load's entry, the reference only keeps the file.
+    load_id staged_for{};
 
     bool operator==(const segment_reference&) const = default;
 };

@@ -20,6 +20,8 @@ void write_holding(const holding& from, stored_manifest::Holding::Builder to) {
         stored.setFamily(raw(reference.family));
         stored.setStart(as_data(reference.range.start));
         stored.setEnd(as_data(reference.range.end));
+        stored.setLoadedAt(raw(reference.loaded_at));
+        stored.setStagedFor(raw(reference.staged_for));
     }
     to.setFlushed(raw(from.flushed));
     to.setEpoch(raw(from.epoch));
@@ -37,7 +39,9 @@ std::shared_ptr<const holding> read_holding(stored_manifest::Holding::Reader fro
         held->references.push_back(
             {.segment = segment_id{stored.getSegment()},
              .family = family_id{stored.getFamily()},
-             .range = {as_string(stored.getStart()), as_string(stored.getEnd())}});
+             .range = {as_string(stored.getStart()), as_string(stored.getEnd())},
+             .loaded_at = sequence{stored.getLoadedAt()},
+             .staged_for = load_id{stored.getStagedFor()}});
     }
     held->flushed = sequence{from.getFlushed()};
     held->epoch = epoch{from.getEpoch()};

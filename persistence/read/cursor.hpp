@@ -60,8 +60,14 @@ public:
         return whole_row_;
     }
 
+    /// The sequence of the cells here that state none.
+    sequence implied_sequence() const {
+        return implied_;
+    }
+
 protected:
-    explicit cursor(std::string_view family) : current_{.family = family} {}
+    explicit cursor(std::string_view family, sequence implied = {})
+        : current_{.family = family}, implied_(implied) {}
 
     void leave_rows() {
         on_row_ = on_cell_ = false;
@@ -72,7 +78,7 @@ protected:
         in_ = trusted_reader(bytes.data());
         run_end_ = bytes.data() + bytes.size();
         current_.stamp = latest_stamp;
-        current_.sequence = {};
+        current_.sequence = implied_;
         on_cell_ = true;
         packing::read(in_, current_);
     }
@@ -96,6 +102,7 @@ protected:
     cell_run whole_row_;
 
 private:
+    sequence implied_;
     trusted_reader in_{nullptr};
     const char* run_end_ = nullptr;
 };

@@ -10,7 +10,7 @@ family_cursor::family_cursor(const family_view& view, const sequence& mark, bloc
         sources_.push_back(recent->make_cursor(view.family->name, mark));
     }
     for (const segment_slice& slice : view.segments) {
-        sources_.push_back(make_segment_cursor(slice, *view.family, supply));
+        sources_.push_back(make_segment_cursor(slice, *view.family, mark, supply));
     }
 }
 

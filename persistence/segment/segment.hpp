@@ -81,6 +81,7 @@ private:
 struct segment_slice {
     std::shared_ptr<const segment> source;
     key_range range;
+    sequence loaded_at{}; ///< As in its reference. Reads from before it see none of the slice.
 
     /// Whether the segment has rows outside the range.
     bool is_partial() const;

@@ -14,14 +14,14 @@ namespace {
 /// A move changes nothing until it has its block, so a stalled one is simply made again.
 class segment_cursor final : public cursor {
 public:
-    segment_cursor(const segment_slice& slice, const family_schema& family, block_supply& supply)
-        : cursor(family.name), slice_(slice), source_(*slice.source), supply_(supply),
+    segment_cursor(const segment_slice& slice, const family_schema& family, const sequence& mark, block_supply& supply)
+        : cursor(family.name, slice.loaded_at), slice_(slice), source_(*slice.source), mark_(mark), supply_(supply),
           partial_(slice.is_partial()), cache_blocks_(family.settings.cache_blocks) {}
 
     void find_row(const sought_row& row) override {
         leave_rows();
         const std::optional<std::uint32_t> number = locate(row);
-        if (!number || (partial_ && !slice_.range.contains(row.key))) {
+        if (!number || is_hidden() || (partial_ && !slice_.range.contains(row.key))) {
             return;
         }
         if (!enter_block(*number)) {
@@ -33,7 +33,7 @@ public:
 
     void seek_row(std::string_view key) override {
         key = std::max<std::string_view>(key, slice_.range.start);
-        if (key > source_.index().last_row) {
+        if (key > source_.index().last_row || is_hidden()) {
             leave_rows();
             return;
         }
@@ -57,7 +57,7 @@ public:
         }
         const std::uint32_t blocks =
             key.empty() ? source_.block_count() : source_.blocks_before(key);
-        if (blocks == 0) {
+        if (blocks == 0 || is_hidden()) {
             leave_rows();
             return;
         }
@@ -119,6 +119,10 @@ public:
 
 private:
     static constexpr std::uint32_t prefetch_distance = 12;
+
+    bool is_hidden() const {
+        return implied_sequence() > mark_;
+    }
 
     std::optional<std::uint32_t> locate(const sought_row& row) const {
         if (!row.blocks) {
@@ -281,6 +285,7 @@ private:
 
     const segment_slice& slice_;
     const segment& source_;
+    const sequence& mark_;
     block_supply& supply_;
     bool partial_;
     bool cache_blocks_;
@@ -298,8 +303,8 @@ private:
 } // namespace
 
 std::unique_ptr<cursor> make_segment_cursor(const segment_slice& slice, const family_schema& family,
-                                            block_supply& supply) {
-    return std::make_unique<segment_cursor>(slice, family, supply);
+                                            const sequence& mark, block_supply& supply) {
+    return std::make_unique<segment_cursor>(slice, family, mark, supply);
 }
 
 } // namespace troupe

@@ -9,6 +9,6 @@ namespace troupe {
 
 /// The arguments must outlive the cursor.
 std::unique_ptr<cursor> make_segment_cursor(const segment_slice& slice, const family_schema& family,
-                                            block_supply& supply);
+                                            const sequence& mark, block_supply& supply);
 
 } // namespace troupe

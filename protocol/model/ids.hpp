@@ -38,6 +38,7 @@ enum class region_id : std::uint64_t {};
 enum class change_id : std::uint64_t {};
 
 enum class scanner_id : std::uint64_t {};
+enum class load_id : std::uint64_t {};
 
 template <class Number>
     requires std::is_enum_v<Number>

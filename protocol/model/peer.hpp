@@ -46,6 +46,7 @@ struct refusal {
 struct offered_segment {
     family_id family{};
     key_range range;
+    sequence loaded_at{}; ///< As in its reference.
 };
 
 /// From a primary: start anew from these segments, which hold every entry through `flushed`.
@@ -62,6 +63,7 @@ struct offer {
 struct fetch {
     std::uint32_t segment = 0;
     std::uint64_t offset = 0;
+    load_id load{}; ///< Zero for a segment of an `offer`.
 };
 
 struct piece {
@@ -69,6 +71,17 @@ struct piece {
     std::uint64_t offset = 0;
     std::uint64_t file_size = 0;
     std::string bytes;
+    load_id load{};
+};
+
+/// From a primary: fetch this load's segments, since an entry is to name them.
+struct load_offer {
+    std::string outline; ///< As that entry's body.
+};
+
+/// From a backup: it has the load's segments durably.
+struct load_taken {
+    load_id load{};
 };
 
 /// Between two copies of a region.
@@ -78,7 +91,7 @@ struct region_message {
     /// The primary counts its fresh starts with each backup, and the backup echoes the count. For
     /// `fetch` and `piece`, that of the offer.
     std::uint64_t round = 0;
-    std::variant<append, acknowledgement, refusal, offer, fetch, piece> body;
+    std::variant<append, acknowledgement, refusal, offer, fetch, piece, load_offer, load_taken> body;
 };
 
 /// An answer grants the asker a read lease, from the time of asking. The grant counts once the

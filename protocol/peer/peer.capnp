@@ -146,6 +146,7 @@ struct RegionMessage {
   struct Segment {
     family @0 :UInt64;
     range @1 :Range;
+    loadedAt @2 :UInt64;
   }
 
   region @0 :UInt64;
@@ -182,12 +183,16 @@ struct RegionMessage {
     fetch :group {
       segment @18 :UInt32;
       offset @19 :UInt64;
+      load @24 :UInt64;
     }
     piece :group {
       # The payload is its bytes.
       segment @20 :UInt32;
       offset @21 :UInt64;
       fileSize @22 :UInt64;
+      load @25 :UInt64;
     }
+    loadOffer @26 :Data;
+    loadTaken @27 :UInt64;
   }
 }

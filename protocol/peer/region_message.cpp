@@ -67,6 +67,7 @@ std::string_view fill_body(builder to, const offer& body) {
         auto segment = segments[index++];
         segment.setFamily(raw(each.family));
         fill(segment.initRange(), each.range);
+        segment.setLoadedAt(raw(each.loaded_at));
     }
     return body.nonces;
 }
@@ -78,7 +79,7 @@ offer read_body(wire::RegionMessage::Offer::Reader from, std::string_view payloa
                .purges = as_string(from.getPurges()),
                .feed_marks = as_string(from.getFeedMarks())};
     for (const auto segment : from.getSegments()) {
-        body.segments.push_back({family_id{segment.getFamily()}, read(segment.getRange())});
+        body.segments.push_back({family_id{segment.getFamily()}, read(segment.getRange()), sequence{segment.getLoadedAt()}});
     }
     return body;
 }
@@ -87,17 +88,19 @@ std::string_view fill_body(builder to, const fetch& body) {
     auto fields = to.initFetch();
     fields.setSegment(body.segment);
     fields.setOffset(body.offset);
+    fields.setLoad(raw(body.load));
     return {};
 }
 
 fetch read_body(wire::RegionMessage::Fetch::Reader from) {
-    return {.segment = from.getSegment(), .offset = from.getOffset()};
+    return {.segment = from.getSegment(), .offset = from.getOffset(), .load = load_id{from.getLoad()}};
 }
 
 std::string_view fill_body(builder to, const piece& body) {
     auto fields = to.initPiece();
     fields.setSegment(body.segment);
     fields.setOffset(body.offset);
+    fields.setLoad(raw(body.load));
     fields.setFileSize(body.file_size);
     return body.bytes;
 }
@@ -106,12 +109,23 @@ piece read_body(wire::RegionMessage::Piece::Reader from, std::string_view payloa
     return {.segment = from.getSegment(),
             .offset = from.getOffset(),
             .file_size = from.getFileSize(),
-            .bytes = std::string(payload)};
+            .bytes = std::string(payload),
+            .load = load_id{from.getLoad()}};
+}
+
+std::string_view fill_body(builder to, const load_offer& body) {
+    to.setLoadOffer(native::as_field(body.outline));
+    return {};
+}
+
+std::string_view fill_body(builder to, const load_taken& body) {
+    to.setLoadTaken(raw(body.load));
+    return {};
 }
 
 decltype(region_message::body) read_body(wire::RegionMessage::Reader from,
                                          native::frame_reader& frame) {
-    switch (native::enumerator(raw(from.which()), wire::RegionMessage::PIECE)) {
+    switch (native::enumerator(raw(from.which()), wire::RegionMessage::LOAD_TAKEN)) {
     case wire::RegionMessage::APPEND:
         return read_body(from.getAppend(), take_payload(frame));
     case wire::RegionMessage::ACKNOWLEDGEMENT:
@@ -122,6 +136,10 @@ decltype(region_message::body) read_body(wire::RegionMessage::Reader from,
         return read_body(from.getOffer(), take_payload(frame));
     case wire::RegionMessage::FETCH:
         return read_body(from.getFetch());
+    case wire::RegionMessage::LOAD_OFFER:
+        return load_offer{as_string(from.getLoadOffer())};
+    case wire::RegionMessage::LOAD_TAKEN:
+        return load_taken{load_id{from.getLoadTaken()}};
     case wire::RegionMessage::PIECE:
         break;
     }

@@ -46,6 +46,14 @@ std::string text_of(const peer::piece& body) {
     return fmt::format("piece of {}", body.segment);
 }
 
+std::string text_of(const peer::load_offer& /*body*/) {
+    return "offer a load";
+}
+
+std::string text_of(const peer::load_taken& body) {
+    return fmt::format("has load {}", raw(body.load));
+}
+
 } // namespace
 
 std::string describe(const catalog& contents) {
