@@ -131,10 +131,13 @@ client_actor actor_of(const client& owner) {
     return client_internals::actor(owner);
 }
 
-client::client(const client_options& options) : state_(std::make_unique<state>()) {
+client::client(const client_options& options) : client(options, engine::native_wire(options)) {}
+
+client::client(const client_options& options, const engine::channel_maker& wire)
+    : state_(std::make_unique<state>()) {
     state_->loops.loop(0).post([] { on_client_thread = true; });
     pending<result<done>> connected;
-    state_->actor = engine::spawn_client(state_->loops, options, connected.fulfil());
+    state_->actor = engine::spawn_client(state_->loops, options, wire, connected.fulfil());
     connected.wait().value();
 }
 

@@ -61,6 +61,10 @@ private:
 
 class client;
 
+namespace engine {
+struct channel_maker;
+}
+
 /// The common requests on one table, a line each. A column is written `family:qualifier`.
 class table_client {
 public:
@@ -106,6 +110,9 @@ public:
     /// Throws `error` (unavailable) if no node answers at any of the addresses, and
     /// (unauthenticated) if the credentials are refused.
     explicit client(const client_options& options = {});
+
+    /// Over another wire, for Troupe's own commands.
+    client(const client_options& options, const engine::channel_maker& wire);
 
     /// Requests that are still unanswered fail with `connection_lost`.
     ~client();

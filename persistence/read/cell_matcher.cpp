@@ -13,6 +13,7 @@ void cell_matcher::start_read(const query& asked, const family_selection* select
     now_ = now;
     oldest_unexpired_ = asked.raw ? stamp{0} : oldest_unexpired(settings, now);
     raw_ = asked.raw;
+    portable_ = raw_ && asked.portable && !settings.new_version_behavior;
     one_version_ = keeps_one_version(settings) && !raw_;
 
     versions_to_return_ = raw_ ? asked.versions : std::min(asked.versions, settings.max_versions);
@@ -40,6 +41,9 @@ cell_decision cell_matcher::match(std::string_view row, const cell& candidate) {
         // Markers this old mask only what has expired too.
         in_column_ = false;
         return {false, cell_move::next_column};
+    }
+    if (portable_ && is_hidden_by_order(candidate)) {
+        return {};
     }
     if (candidate.type == cell_type::burial || (candidate.type != cell_type::put && !raw_)) {
         return match_marker(candidate);
@@ -79,6 +83,22 @@ bool cell_matcher::start_column(std::string_view qualifier) {
     last_checked_ = {latest_stamp, cell_type::burial};
     deletes_.start_column();
     return in_column_;
+}
+
+/// Burials and purged markers, with the puts that they mask.
+bool cell_matcher::is_hidden_by_order(const cell& candidate) {
+    if (candidate.type == cell_type::put) {
+        if (keeps_one_version(family_.settings) && has_expired(candidate, now_)) {
+            deletes_.bury_before(candidate.sequence);
+        }
+        return deletes_.check(candidate) != masking::none;
+    }
+    const bool by_order = candidate.type == cell_type::burial ||
+                          deletes_.reach(candidate) != delete_tracker::every_write;
+    if (by_order) {
+        deletes_.add_marker(candidate);
+    }
+    return by_order;
 }
 
 cell_decision cell_matcher::match_marker(const cell& marker) {

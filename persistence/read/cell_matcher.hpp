@@ -80,6 +80,7 @@ public:
 
 private:
     bool start_column(std::string_view qualifier);
+    bool is_hidden_by_order(const cell& candidate);
     cell_decision match_marker(const cell& marker);
     cell_decision match_version(std::string_view row, const cell& candidate);
     cell_decision ask_filter(std::string_view row, const cell& candidate, bool last);
@@ -96,6 +97,7 @@ private:
     std::uint32_t versions_to_check_ = 1;
     std::uint32_t versions_to_return_ = 1;
     bool raw_ = false;
+    bool portable_ = false;
     bool one_version_ = false;
     bool passes_plain_runs_ = false;
 

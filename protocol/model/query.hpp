@@ -46,6 +46,9 @@ struct query {
     std::uint64_t family_limit = unlimited; ///< Cells to return from each family of a row.
     bool raw = false;                       ///< Also delete markers and the cells they mask.
     bool cache_blocks = true;
+    /// With `raw`, for a copy: leaves out what is masked by the order of writes and not by stamps,
+    /// which would come back wherever the cells were written again.
+    bool portable = false;
 };
 
 struct get {

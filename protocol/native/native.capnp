@@ -74,6 +74,7 @@ struct Query {
   familyLimit @6 :UInt64 = 0xffffffffffffffff;
   raw @7 :Bool;
   cacheBlocks @8 :Bool = true;
+  portable @9 :Bool;
 }
 
 struct Scan {

@@ -84,6 +84,7 @@ void fill(wire::Query::Builder to, const query& wanted) {
     to.setFamilyOffset(wanted.family_offset);
     to.setFamilyLimit(wanted.family_limit);
     to.setRaw(wanted.raw);
+    to.setPortable(wanted.portable);
     to.setCacheBlocks(wanted.cache_blocks);
 }
 
@@ -94,7 +95,8 @@ query read(wire::Query::Reader from, frame_reader& frame) {
                  .family_offset = from.getFamilyOffset(),
                  .family_limit = from.getFamilyLimit(),
                  .raw = from.getRaw(),
-                 .cache_blocks = from.getCacheBlocks()};
+                 .cache_blocks = from.getCacheBlocks(),
+                 .portable = from.getPortable()};
     for (const auto family : frame.counted(from.getFamilies())) {
         auto& qualifiers = wanted.families[as_string(family.getName())].qualifiers;
         for (const auto qualifier : frame.counted(family.getQualifiers())) {
