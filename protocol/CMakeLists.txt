@@ -1,5 +1,6 @@
 troupe_library(troupe_model model filter_language)
 troupe_capnp(troupe_model model/catalog.capnp)
+troupe_capnp(troupe_model model/security.capnp)
 
 add_subdirectory(native)
 if(PROJECT_IS_TOP_LEVEL)

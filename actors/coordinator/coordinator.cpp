@@ -5,6 +5,7 @@
 #include "actors/coordinator/balancer.hpp"
 #include "actors/coordinator/caretaker.hpp"
 #include "actors/coordinator/requests.hpp"
+#include "protocol/model/access_requests.hpp"
 
 namespace troupe {
 namespace {
@@ -134,6 +135,11 @@ private:
 
     job<admin_reply> reply_to(const admin::check& request) {
         co_return co_await check_cluster(shared_, request);
+    }
+
+    job<admin_reply> reply_to(const admin::access_control& request) {
+        co_await shared_.as_change(serve(shared_, request));
+        co_return std::make_shared<const access_reply>();
     }
 
     job<admin_reply> reply_to(const admin::balance& /*request*/) {

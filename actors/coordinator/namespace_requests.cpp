@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/coordinator/grant_rules.hpp"
 #include "actors/coordinator/namespace_rules.hpp"
 #include "actors/coordinator/requests.hpp"
 #include "protocol/model/schema_attributes.hpp"
@@ -102,6 +103,7 @@ void put_table(catalog_draft& draft, table_entry table) {
     check_namespace_admits(draft.view(), table);
     const table_name name = table.schema->name;
     draft.edit().tables[name] = std::make_shared<table_entry>(std::move(table));
+    drop_stale_grants(draft, scope::of(name));
 }
 
 job<> serve(coordination& shared, const admin::create_namespace& request) {
@@ -138,6 +140,7 @@ job<> serve(coordination& shared, const admin::drop_namespace& request) {
                                     quote(request.name), tables));
         }
         draft.edit().namespaces.erase(request.name);
+        drop_stale_grants(draft, {request.name});
     });
 }
 

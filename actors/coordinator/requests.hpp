@@ -38,6 +38,7 @@ job<> serve(coordination& shared, const admin::drain_node& request);
 job<> serve(coordination& shared, const admin::remove_node& request);
 
 job<> serve(coordination& shared, const admin::change_peer& request);
+job<> serve(coordination& shared, const admin::access_control& request);
 
 job<cluster_status> read_status(coordination& shared);
 job<check_report> check_cluster(coordination& shared, const admin::check& request);

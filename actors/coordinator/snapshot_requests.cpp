@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "actors/coordinator/derived_regions.hpp"
+#include "actors/coordinator/grant_rules.hpp"
 #include "actors/coordinator/namespace_rules.hpp"
 #include "actors/coordinator/node_calls.hpp"
 #include "actors/coordinator/requests.hpp"
@@ -41,7 +42,7 @@ struct table_copy {
     table_name name;
     table_id id{};
     bool hold_source = false;
-    std::function<void(catalog_draft&, table_entry)> commit = put_table;
+    std::function<void(catalog_draft&, table_entry)> commit;
 };
 
 job<> attempt_copy(coordination& shared, const table_copy& copy) {
@@ -67,16 +68,26 @@ job<> make_copy(coordination& shared, const table_copy& copy) {
 }
 
 /// The caller has the turns of the snapshot and of the table.
-job<> clone(coordination& shared, table_entry_ptr source, const table_name& name) {
-    check_name_is_free(shared.contents(), name);
-    const table_copy copy{std::move(source), name, shared.keeper.new_id<table_id>()};
+job<> clone(coordination& shared, table_entry_ptr source, const admin::clone_snapshot& request) {
+    check_name_is_free(shared.contents(), request.table);
+    table_copy copy{std::move(source), request.table, shared.keeper.new_id<table_id>()};
+    copy.commit = [&](catalog_draft& draft, table_entry entry) {
+        put_table(draft, std::move(entry));
+        grant_to_creator(draft, request.table, request.owner);
+        if (request.with_grants) {
+            restore_grants(draft, request.name, request.table);
+        }
+    };
     co_await make_copy(shared, copy);
 }
 
 /// The caller has the snapshot's turn.
 job<> drop(coordination& shared, const std::string& name) {
     find_snapshot(shared, name);
-    return shared.commit([&](catalog_draft& draft) { draft.edit().snapshots.erase(name); });
+    return shared.commit([&](catalog_draft& draft) {
+        draft.edit().snapshots.erase(name);
+        drop_saved_grants(draft, name);
+    });
 }
 
 job<> drop_if_expired(coordination& shared, std::string name) {
@@ -116,6 +127,7 @@ job<> serve(coordination& shared, const admin::take_snapshot& request) {
             .skip_flush = request.skip_flush,
             .owner = request.owner,
             .table = std::make_shared<table_entry>(std::move(entry))};
+        save_grants(draft, request.table, request.name);
     };
     co_await make_copy(shared, copy);
 }
@@ -124,7 +136,7 @@ job<> serve(coordination& shared, const admin::clone_snapshot& request) {
     const turn name_held = co_await shared.take_snapshot_name(request.name);
     const table_entry_ptr source = usable_snapshot(shared, request.name);
     const turn table_held = co_await shared.take_table(request.table);
-    co_await clone(shared, source, request.table);
+    co_await clone(shared, source, request);
 }
 
 job<> serve(coordination& shared, const admin::restore_snapshot& request) {
@@ -133,16 +145,20 @@ job<> serve(coordination& shared, const admin::restore_snapshot& request) {
     const table_name& name = source->schema->name;
     const turn table_held = co_await shared.take_table(name);
     if (!shared.contents().tables.contains(name)) {
-        co_await clone(shared, source, name);
+        const admin::clone_snapshot anew{request.name, name, request.with_grants, request.owner};
+        co_await clone(shared, source, anew);
         co_return;
     }
 
     const table_entry_ptr table = shared.contents().table(name);
     check_disabled(*table, "restore a snapshot of it");
     table_copy copy{source, name, table->schema->id};
-    copy.commit = [](catalog_draft& draft, table_entry entry) {
+    copy.commit = [&](catalog_draft& draft, table_entry entry) {
         entry.enabled = false;
         put_table(draft, std::move(entry));
+        if (request.with_grants) {
+            restore_grants(draft, request.name, name);
+        }
     };
     co_await make_copy(shared, copy);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/coordinator/grant_rules.hpp"
 #include "actors/coordinator/namespace_rules.hpp"
 #include "actors/coordinator/node_calls.hpp"
 #include "actors/coordinator/placer.hpp"
@@ -117,6 +118,7 @@ job<> serve(coordination& shared, const admin::create_table& request) {
         table_entry table = unplaced;
         place_empty_regions(shared, draft.view(), *table.schema, table.regions);
         put_table(draft, std::move(table));
+        grant_to_creator(draft, request.schema.name, request.owner);
     };
     co_await shared.commit(edit);
 }
@@ -200,6 +202,7 @@ job<> serve(coordination& shared, const admin::drop_table& request) {
     check_disabled(*shared.contents().table(request.table), "drop it");
     const catalog_edit edit = [&](catalog_draft& draft) {
         draft.edit().tables.erase(request.table);
+        drop_stale_grants(draft, scope::of(request.table));
     };
     co_await shared.commit(edit);
 }

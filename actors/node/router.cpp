@@ -44,8 +44,15 @@ void router::execute(task_request request, callback<task_reply> reply) {
     dispatch(std::move(request), std::move(reply));
 }
 
-void router::administer(admin_request request, principal_ptr /*principal*/,
+void router::administer(admin_request request, principal_ptr principal,
                         callback<admin_reply> reply) {
+    if (std::holds_alternative<admin::access_control>(request) &&
+        (!principal || principal->method == login_method::none)) {
+        deliver_on(loop_, std::move(reply))(
+            error(error_code::unsupported, "this node requires no login, so it keeps no accounts "
+                                           "and no grants; turn authentication on first"));
+        return;
+    }
     loops_.loop(0).post([this, request = std::move(request),
                          reply = deliver_on(loop_, std::move(reply))]() mutable {
         member_.administer(std::move(request), std::move(reply));
@@ -58,6 +65,10 @@ telemetry::request_recorder& router::recorder() {
 
 catalog_ptr router::catalog() const {
     return routes().catalog;
+}
+
+std::uint64_t router::catalog_version() const {
+    return routes().catalog->version;
 }
 
 const request_limits& router::limits() const {

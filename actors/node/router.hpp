@@ -59,6 +59,7 @@ public:
     void administer(admin_request request, principal_ptr principal,
                     callback<admin_reply> reply) override;
     catalog_ptr catalog() const override;
+    std::uint64_t catalog_version() const override;
     const request_limits& limits() const override;
     node_id self() const override;
 

@@ -7,6 +7,10 @@
 
 namespace troupe {
 
+namespace security {
+class guard;
+}
+
 class service {
 public:
     virtual ~service() = default;
@@ -24,6 +28,16 @@ public:
 
     /// The newest catalog. It shows every change that has been answered.
     virtual catalog_ptr catalog() const = 0;
+
+    /// Cheaper than asking for the catalog.
+    virtual std::uint64_t catalog_version() const {
+        return catalog()->version;
+    }
+
+    /// The access check, for what a gateway answers by itself. Null if no login is required.
+    virtual security::guard* guard() {
+        return nullptr;
+    }
 
     virtual const request_limits& limits() const = 0;
 

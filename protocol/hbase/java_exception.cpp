@@ -38,6 +38,9 @@ exception_class class_of(error_code code) {
         return {"regionserver.WrongRegionException", true};
     case error_code::invalid_merge:
         return {"exceptions.MergeRegionException"};
+    case error_code::not_authenticated:
+    case error_code::access_denied:
+        return {"security.AccessDeniedException"};
     case error_code::region_not_serving:
         return {"NotServingRegionException", true};
     case error_code::unknown_scanner:

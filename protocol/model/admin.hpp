@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -56,6 +57,10 @@ struct check_report {
     std::vector<std::string> faults; ///< A line each, with what is being done or what to do.
 };
 
+struct access_request;
+struct access_reply;
+using access_reply_ptr = std::shared_ptr<const access_reply>;
+
 namespace admin {
 
 struct read_catalog {
@@ -93,6 +98,7 @@ struct create_table {
     using reply = done;
     table_schema schema;
     std::vector<std::string> split_keys;
+    std::string owner; ///< Gets every right on the table. The access check names the caller.
 };
 
 /// Replaces the schema, online. Families that it leaves out are dropped with their data.
@@ -230,12 +236,16 @@ struct clone_snapshot {
     using reply = done;
     std::string name;
     table_name table;
+    bool with_grants = false; ///< Adds those that the table had when the snapshot was taken.
+    std::string owner;        ///< As for `create_table`.
 };
 
 /// Needs the snapshot's table to be disabled, and leaves it so.
 struct restore_snapshot {
     using reply = done;
     std::string name;
+    bool with_grants = false;
+    std::string owner; ///< As for `create_table`, if the table has to be made.
 };
 
 struct drop_snapshot {
@@ -266,6 +276,12 @@ struct change_peer {
     table_name table{};   ///< Whose changes it has missed.
 };
 
+/// Reads or changes accounts and grants: see access_requests.hpp.
+struct access_control {
+    using reply = access_reply_ptr;
+    std::shared_ptr<const access_request> access;
+};
+
 } // namespace admin
 
 using admin_request = std::variant<
@@ -276,9 +292,9 @@ using admin_request = std::variant<
     admin::split, admin::merge, admin::assign_region, admin::unassign_region, admin::move_region,
     admin::truncate_region, admin::take_snapshot, admin::clone_snapshot, admin::restore_snapshot,
     admin::drop_snapshot, admin::set_switch, admin::balance, admin::drain_node, admin::remove_node,
-    admin::check, admin::change_peer>;
+    admin::check, admin::change_peer, admin::access_control>;
 
-using admin_reply =
-    std::variant<done, bool, catalog_ptr, table_entry_ptr, cluster_status, check_report>;
+using admin_reply = std::variant<done, bool, catalog_ptr, table_entry_ptr, cluster_status,
+                                 check_report, access_reply_ptr>;
 
 } // namespace troupe

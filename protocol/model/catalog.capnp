@@ -136,4 +136,6 @@ struct Catalog {
   changes @11 :List(Change);
   nodes @12 :List(Node);
   peers @13 :List(NamedPeer);
+
+  security @14 :Data;  # A State of security.capnp. Absent if it has not changed.
 }

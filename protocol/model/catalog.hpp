@@ -109,6 +109,7 @@ struct node_entry {
 
 struct feed_peer;
 using feed_peer_ptr = std::shared_ptr<const feed_peer>;
+struct security_state;
 
 struct catalog {
     std::string cluster_id;
@@ -130,6 +131,9 @@ struct catalog {
     std::uint64_t coordinator_writes = 0;
 
     std::map<std::string, feed_peer_ptr, std::less<>> peers{};
+
+    /// Accounts, grants and keys, or null. It is never sent to a client.
+    std::shared_ptr<const security_state> security;
 
     /// Throws `error` (table_not_found).
     const table_entry_ptr& table(const table_name& name) const;

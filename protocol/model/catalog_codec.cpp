@@ -4,6 +4,7 @@
 #include "protocol/model/catalog_format.hpp"
 #include "protocol/model/feed_peer.hpp"
 #include "protocol/model/schema_codec.hpp"
+#include "protocol/model/security_codec.hpp"
 
 namespace troupe::catalog_format {
 
@@ -239,6 +240,9 @@ void fill_catalog(Catalog::Builder to, const catalog& before, const catalog& aft
     fill_entries([&](unsigned size) { return to.initNodes(size); }, before.nodes, after.nodes);
     fill_entries([&](unsigned size) { return to.initPeers(size); }, before.peers, after.peers,
                  same_peer);
+    if (after.security && after.security != before.security) {
+        to.setSecurity(as_data(troupe::encode(*after.security)));
+    }
 }
 
 catalog read_catalog(Catalog::Reader from, const catalog& before) {
@@ -257,6 +261,8 @@ catalog read_catalog(Catalog::Reader from, const catalog& before) {
                      .coordinator_epoch = epoch{from.getCoordinatorEpoch()},
                      .coordinator_writes = from.getCoordinatorWrites()};
     contents.peers = read_entries(from.getPeers(), before.peers);
+    contents.security =
+        from.hasSecurity() ? decode_security_state(as_view(from.getSecurity())) : before.security;
     const auto switches = from.getSwitches();
     for (unsigned index = 0; index < switch_count; ++index) {
         contents.switches[static_cast<cluster_switch>(index)] =

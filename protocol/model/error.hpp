@@ -35,6 +35,9 @@ enum class error_code : std::uint16_t {
     peer_not_found = 140,
     peer_exists = 141,
 
+    not_authenticated = 130, ///< There was no login, or it was wrong or has ended.
+    access_denied = 131,     ///< The user lacks a right.
+
     region_not_serving = 200,
     unknown_scanner = 201,
     scanner_out_of_order = 202,

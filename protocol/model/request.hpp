@@ -9,19 +9,12 @@
 #include <vector>
 
 #include "protocol/model/error.hpp"
+#include "protocol/model/principal.hpp"
 #include "protocol/model/query.hpp"
 #include "protocol/model/row.hpp"
 #include "protocol/model/write.hpp"
 
 namespace troupe {
-
-/// Who asks. A connection makes one and its requests share it.
-struct principal {
-    std::string user;
-    std::string address;
-};
-
-using principal_ptr = std::shared_ptr<const principal>;
 
 using operation = std::variant<get, write>;
 

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "protocol/model/schema_codec.hpp"
+#include "protocol/model/security_codec.hpp"
 #include "protocol/native/frame.hpp"
 
 namespace troupe::native {
@@ -10,7 +11,7 @@ namespace {
 
 using message = wire::AdminRequest;
 
-constexpr message::Kind last_kind = message::Kind::CHANGE_PEER;
+constexpr message::Kind last_kind = message::Kind::ACCESS_CONTROL;
 static_assert(raw(last_kind) + 1 == std::variant_size_v<admin_request>,
               "the kinds are the alternatives of admin_request, in order");
 
@@ -35,6 +36,8 @@ void each_member(Request& request, Fields& field) {
     TROUPE_MEMBER(time_to_live)
     TROUPE_MEMBER(skip_flush)
     TROUPE_MEMBER(owner)
+    TROUPE_MEMBER(with_grants)
+    TROUPE_MEMBER(access)
     TROUPE_MEMBER(which)
     TROUPE_MEMBER(on)
     TROUPE_MEMBER(node)
@@ -133,6 +136,16 @@ struct member_writer {
 
     void owner(const std::string& value) {
         fields.setOwner(as_field(value));
+    }
+
+    void with_grants(bool value) {
+        fields.setWithGrants(value);
+    }
+
+    void access(const std::shared_ptr<const access_request>& value) {
+        if (value) {
+            fields.setAccess(as_field(troupe::encode(*value)));
+        }
     }
 
     void which(cluster_switch value) {
@@ -255,6 +268,14 @@ struct member_reader {
         value = as_view(from.getOwner());
     }
 
+    void with_grants(bool& value) const {
+        value = from.getWithGrants();
+    }
+
+    void access(std::shared_ptr<const access_request>& value) const {
+        value = decode_access_request(as_view(from.getAccess()));
+    }
+
     void which(cluster_switch& value) const {
         value = enumerator(from.getClusterSwitch(), cluster_switch::snapshot_cleanup);
     }
@@ -293,8 +314,13 @@ admin_request blank_request(std::size_t kind, std::index_sequence<Kinds...> /*al
     return makers[kind]();
 }
 
+std::string encode_without_secrets(catalog contents) {
+    contents.security.reset();
+    return troupe::encode(contents);
+}
+
 void fill(wire::ClusterStatus::Builder to, const cluster_status& status) {
-    to.setCatalog(as_field(troupe::encode(*status.catalog)));
+    to.setCatalog(as_field(encode_without_secrets(*status.catalog)));
     auto nodes = to.initNodes(status.nodes.size());
     for (unsigned index = 0; const node_status& each : status.nodes) {
         native::fill(nodes[index++], each);
@@ -408,19 +434,21 @@ void encode(std::string& to, request_id id, const admin_reply& admin) {
     if (const auto* flag = std::get_if<bool>(&admin)) {
         reply.setFlag(*flag);
     } else if (const auto* contents = std::get_if<catalog_ptr>(&admin)) {
-        reply.setCatalog(as_field(troupe::encode(**contents)));
+        reply.setCatalog(as_field(encode_without_secrets(**contents)));
     } else if (const auto* table = std::get_if<table_entry_ptr>(&admin)) {
         reply.setTable(as_field(troupe::encode(**table)));
     } else if (const auto* status = std::get_if<cluster_status>(&admin)) {
         fill(reply.initStatus(), *status);
     } else if (const auto* report = std::get_if<check_report>(&admin)) {
         fill(reply.initCheck(), *report);
+    } else if (const auto* told = std::get_if<access_reply_ptr>(&admin)) {
+        reply.setAccess(as_field(troupe::encode(**told)));
     }
     frame.finish(to, id);
 }
 
 admin_reply read(wire::AdminReply::Reader from) {
-    switch (enumerator(raw(from.which()), wire::AdminReply::CHECK)) {
+    switch (enumerator(raw(from.which()), wire::AdminReply::ACCESS)) {
     case wire::AdminReply::FLAG:
         return from.getFlag();
     case wire::AdminReply::CATALOG:
@@ -431,6 +459,8 @@ admin_reply read(wire::AdminReply::Reader from) {
         return read(from.getStatus());
     case wire::AdminReply::CHECK:
         return read(from.getCheck());
+    case wire::AdminReply::ACCESS:
+        return decode_access_reply(as_view(from.getAccess()));
     case wire::AdminReply::DONE:
         break;
     }

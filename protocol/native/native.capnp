@@ -278,6 +278,7 @@ struct AdminRequest {
     removeNode @30;
     check @31;
     changePeer @32;
+    accessControl @33;
   }
 
   struct Property {
@@ -308,6 +309,8 @@ struct AdminRequest {
   draining @20 :Bool;
   peerAction @21 :UInt8;  # peer_action
   peer @22 :Data;
+  withGrants @23 :Bool;
+  access @24 :Data;  # A Request of security.capnp.
 }
 
 struct AdminReply {
@@ -318,6 +321,7 @@ struct AdminReply {
     table @3 :Data;
     status @4 :ClusterStatus;
     check @5 :CheckReport;
+    access @6 :Data;  # A Reply of security.capnp.
   }
 }
 

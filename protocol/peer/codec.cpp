@@ -51,6 +51,7 @@ void fill_request(wire::Call::Builder to, const Request& request) {
             auto asker = to.initPrincipal();
             asker.setUser(as_data(request.principal->user));
             asker.setAddress(as_data(request.principal->address));
+            asker.setMethod(raw(request.principal->method));
         }
     }
 }
@@ -130,8 +131,9 @@ call read_message(wire::Call::Reader from, native::frame_reader& frame) {
         if constexpr (requires { request.principal; }) {
             if (from.hasPrincipal()) {
                 const auto asker = from.getPrincipal();
-                request.principal = std::make_shared<principal>(
-                    principal{as_string(asker.getUser()), as_string(asker.getAddress())});
+                request.principal = std::make_shared<principal>(principal{
+                    as_string(asker.getUser()), as_string(asker.getAddress()),
+                    native::enumerator(asker.getMethod(), login_method::delegation_token)});
             }
         }
         if constexpr (std::is_same_v<Request, native::inquiry>) {

@@ -70,6 +70,7 @@ struct Call {
   struct Principal {
     user @0 :Data;
     address @1 :Data;
+    method @2 :UInt8;  # login_method
   }
 
   id @0 :UInt64;

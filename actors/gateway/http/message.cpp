@@ -20,6 +20,9 @@ int status_of(const error& failure) {
     case error_code::snapshot_not_found:
     case error_code::region_not_found:
         return 404;
+    case error_code::not_authenticated:
+        return 401;
+    case error_code::access_denied:
     case error_code::table_read_only:
         return 403;
     case error_code::table_exists:
