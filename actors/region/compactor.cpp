@@ -141,6 +141,10 @@ void compactor::consider(bool quiet) {
         !store_.schema().settings.compaction_enabled || environment_.steady_clock() < rest_until_) {
         return;
     }
+    if (store_.dead_rows.outweighs(*store_.gauges)) {
+        sweep();
+        return;
+    }
     for (const family_view& family : store_.view()->families) {
         if (const auto choice = choose_compaction(family, environment_.wall_clock(), quiet)) {
             start(family, choice->first, [this, reason = choice->reason](const auto& outcome) {
@@ -153,6 +157,20 @@ void compactor::consider(bool quiet) {
             return;
         }
     }
+}
+
+/// Markers go only once they are flushed.
+void compactor::sweep() {
+    store_.dead_rows = {};
+    running_ = true;
+    flusher_.flush([this, stop = stop_.get_token()](const result<done>& flushed) {
+        running_ = false;
+        if (flushed.ok() && !stop.stop_requested()) {
+            compact(true, std::nullopt, [](const result<done>& /*outcome*/) {});
+        } else {
+            serve_requests();
+        }
+    });
 }
 
 void compactor::start(const family_view& family, std::size_t first, callback<done> then) {

@@ -30,7 +30,7 @@ public:
     /// that the policy chooses.
     void compact(bool major, std::optional<family_id> family, callback<done> reply);
 
-    /// Starts a compaction if the policy calls for one.
+    /// Starts a compaction if the policy calls for one, or scans keep passing deleted rows.
     void consider(bool quiet);
 
     /// Call it after each event, before the flusher's.
@@ -59,6 +59,7 @@ private:
     };
 
     void serve_requests();
+    void sweep();
     void start(const family_view& family, std::size_t first, callback<done> then);
     sequence log_purge(const family_view& family);
     void merge(const order& next);

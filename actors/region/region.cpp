@@ -255,8 +255,12 @@ void region::tick() {
     } else if (backup_) {
         backup_->tick();
     }
+    consider_compaction(quiet && flusher_.idle());
+}
+
+void region::consider_compaction(bool quiet) {
     if (serves_ && !lacks_segments_ && !store_->incomplete && !fetcher_.is_active()) {
-        compactor_.consider(quiet && flusher_.idle());
+        compactor_.consider(quiet);
     }
 }
 
@@ -288,6 +292,9 @@ void region::advance() {
         }
         compactor_.advance();
     } else if (phase_ == phase::open) {
+        if (store_->dead_rows.outweighs(*store_->gauges)) [[unlikely]] {
+            consider_compaction(false);
+        }
         compactor_.advance();
         flusher_.advance();
     }

@@ -99,6 +99,7 @@ private:
 
     void open_segments(callback<done> reply);
     void warm_cache();
+    void consider_compaction(bool quiet);
     void take_role();
     void step_back(const error& reason);
     void publish_state();

@@ -186,6 +186,7 @@ void region_store::apply(const log_entry& entry) {
             nonces.add(entry.nonce, record.row, record.cells.bytes, entry.clock);
         } else if (const family_view* family = view_->find(record.family)) {
             family->memstores.back()->add(record.row, record.cells);
+            dead_rows.note_write(record.cells);
         }
     }
     measure_memstores();

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "actors/region/dead_row_tally.hpp"
 #include "actors/region/environment.hpp"
 #include "actors/region/nonce_table.hpp"
 #include "actors/region/region_history.hpp"
@@ -107,6 +108,7 @@ public:
     std::optional<error> damage;
     stamp_clock clock;
     nonce_table nonces;
+    dead_row_tally dead_rows;
 
 private:
     void apply(const log_entry& entry);

@@ -56,6 +56,7 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
                             {request.max_rows, bytes, store_.resources.limits.max_request_size});
 
     auto finish = [this, making, &rows = source->rows, close = request.close,
+                   has_filter = source->asked->query.filter != nullptr,
                    reply = std::move(reply)](result<read_status> status) {
         scan_page& page = making->page;
         page.progress = status.ok() ? progress_of(status.value(), page) : scan_progress::scan_ended;
@@ -68,6 +69,9 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
         }
         page.rows_scanned = rows.page_counts().scanned;
         page.rows_filtered = rows.page_counts().filtered;
+        if (!has_filter) {
+            store_.dead_rows.note_scan(page.rows_filtered);
+        }
         if (!page.rows.empty()) {
             typical_row_bytes_ = (page.rows.bytes().size() / page.rows.size()) + 16;
         }

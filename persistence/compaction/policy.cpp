@@ -6,6 +6,34 @@
 
 namespace troupe {
 
+namespace {
+
+constexpr std::uint64_t always_worth_merging = 1 << 20;
+
+/// Guesses it from the number of markers. Those of the oldest segment mask nothing that is stored.
+bool much_is_deleted(const family_view& family, bool quiet) {
+    cell_counts total;
+    std::uint64_t bytes = 0;
+    for (const segment_slice& slice : family.segments) {
+        const cell_counts& counts = slice.source->index().counts;
+        if (total.rows != 0) {
+            total.family_markers += counts.family_markers;
+            total.column_markers += counts.column_markers;
+        }
+        total.rows += counts.rows;
+        total.cells += counts.cells;
+        bytes += slice.stored_bytes();
+    }
+    const auto share = [](std::uint64_t part, std::uint64_t whole) {
+        return static_cast<double>(part) / static_cast<double>(whole);
+    };
+    const double deleted =
+        share(total.family_markers, total.rows) + share(total.column_markers, total.cells);
+    return deleted >= (quiet ? 0.2 : 0.3) && deleted >= share(always_worth_merging, bytes);
+}
+
+} // namespace
+
 std::optional<compaction_choice> choose_compaction(const family_view& family, stamp now,
                                                    bool quiet) {
     const std::vector<segment_slice>& segments = family.segments;
@@ -25,9 +53,12 @@ std::optional<compaction_choice> choose_compaction(const family_view& family, st
         return compaction_choice{0, "the oldest segment has expired"};
     }
 
+    if (settings.keep_deleted_cells == keep_deleted::no && much_is_deleted(family, quiet)) {
+        return compaction_choice{0, "much has been deleted"};
+    }
+
     // The oldest segment that the newer ones together match in size, and all of those.
     const std::size_t fewest = std::max(settings.fewest_to_compact, quiet ? 2U : 10U);
-    constexpr std::uint64_t always_worth_merging = 1 << 20;
     std::size_t first = segments.size();
     std::uint64_t newer = 0;
     for (std::size_t at = segments.size(); at-- > 0;) {

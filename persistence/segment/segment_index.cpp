@@ -10,7 +10,7 @@ namespace troupe {
 namespace {
 
 constexpr std::uint32_t segment_magic = 0x47'53'52'54; // "TRSG"
-constexpr std::uint32_t segment_version = 2;
+constexpr std::uint32_t segment_version = 3;
 
 struct footer {
     std::uint64_t index_size;
@@ -26,6 +26,7 @@ segment_index decode(std::string_view bytes) {
     index.earliest_put = static_cast<stamp>(in.varint());
     index.latest = static_cast<stamp>(in.varint());
     index.latest_version_delete = static_cast<stamp>(in.varint());
+    index.counts = {in.varint(), in.varint(), in.varint(), in.varint()};
     index.last_row = in.sized();
     index.blocks.resize(in.varint());
     std::uint64_t offset = 0;
@@ -53,6 +54,10 @@ std::string segment_index::encode() const {
     append_varint(bytes, static_cast<std::uint64_t>(raw(earliest_put)));
     append_varint(bytes, static_cast<std::uint64_t>(raw(latest)));
     append_varint(bytes, static_cast<std::uint64_t>(raw(latest_version_delete)));
+    for (const std::uint64_t count :
+         {counts.rows, counts.cells, counts.family_markers, counts.column_markers}) {
+        append_varint(bytes, count);
+    }
     append_sized(bytes, last_row);
     append_varint(bytes, blocks.size());
     for (const block_entry& entry : blocks) {

@@ -21,6 +21,13 @@ struct block_entry {
     std::uint32_t size = 0;
 };
 
+struct cell_counts {
+    std::uint64_t rows = 0;
+    std::uint64_t cells = 0;
+    std::uint64_t family_markers = 0;
+    std::uint64_t column_markers = 0;
+};
+
 struct segment_index {
     std::vector<block_entry> blocks; ///< At least one.
     std::string last_row;
@@ -29,6 +36,7 @@ struct segment_index {
     stamp earliest_put = latest_stamp;
     stamp latest{0};
     stamp latest_version_delete{0}; ///< Of the markers that mask exactly one stamp.
+    cell_counts counts;
 
     /// The index and the footer that end a file.
     std::string encode() const;

@@ -45,7 +45,7 @@ void segment_writer::add(std::string_view row, const cell& added) {
         add_piece(row, so_far, true);
         piece_.clear();
     }
-    note_stamp(added);
+    note_cell(added);
     piece_.add(added);
 }
 
@@ -59,14 +59,19 @@ void segment_writer::finish_row(std::string_view row) {
 void segment_writer::add_row(std::string_view row, const cell_run& cells) {
     add_piece(row, cells, false);
     for (const cell& added : cell_span(cells.bytes)) {
-        note_stamp(added);
+        note_cell(added);
     }
 }
 
-void segment_writer::note_stamp(const cell& added) {
+void segment_writer::note_cell(const cell& added) {
     index_.latest = std::max(index_.latest, added.stamp);
+    ++index_.counts.cells;
     if (added.type == cell_type::put) {
         index_.earliest_put = std::min(index_.earliest_put, added.stamp);
+    } else if (added.type == cell_type::delete_family) {
+        ++index_.counts.family_markers;
+    } else if (added.type == cell_type::delete_column) {
+        ++index_.counts.column_markers;
     } else if (added.type == cell_type::delete_version ||
                added.type == cell_type::delete_family_version) {
         index_.latest_version_delete = std::max(index_.latest_version_delete, added.stamp);
@@ -87,6 +92,7 @@ void segment_writer::add_piece(std::string_view row, const cell_run& cells, bool
     }
     if (!next.continuation) {
         index_.last_row = row;
+        ++index_.counts.rows;
         if (settings_.bloom_filter) {
             row_hashes_.push_back(hash);
         }

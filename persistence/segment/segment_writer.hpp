@@ -33,7 +33,7 @@ public:
     std::shared_ptr<const segment> finish();
 
 private:
-    void note_stamp(const cell& added);
+    void note_cell(const cell& added);
     void add_piece(std::string_view row, const cell_run& cells, bool continued);
     void write_block();
 

@@ -91,6 +91,40 @@ BOOST_AUTO_TEST_CASE(a_quiet_region_drops_what_has_expired) {
     BOOST_TEST(family_of(node).segments.empty());
 }
 
+BOOST_AUTO_TEST_CASE(the_space_of_deleted_rows_is_given_back) {
+    fake_node node(one_family());
+    const auto stored = [&] { return node.store_holding("0").gauges->stored_bytes.load(); };
+    for (int row = 0; row < 100; ++row) {
+        node.execute(make_put(std::to_string(row), {{"f:q", std::string(100'000, 'v')}}));
+    }
+    node.flush();
+    for (int row = 0; row < 50; ++row) {
+        node.execute(make_delete(std::to_string(row)));
+        if (row == 5) {
+            node.flush();
+            BOOST_TEST(first_chosen(node, true) == -1);
+        }
+    }
+    node.flush();
+    go_quiet(node);
+    BOOST_TEST(stored() < 5'100'000U);
+}
+
+BOOST_AUTO_TEST_CASE(the_scans_of_a_queue_do_not_pass_all_that_it_ever_held) {
+    fake_node node(one_family());
+    std::uint64_t most_passed = 0;
+    for (int item = 10'000; item < 14'000; ++item) {
+        node.execute(make_put(std::to_string(item), {{"f:q", "job"}}));
+        const scan_page head = node.await(node.send<scan_page>(
+            "1", scan_request{.open = std::make_shared<scan>(scan{.limit = 1})}));
+        BOOST_TEST_REQUIRE((*head.rows.begin()).key == std::to_string(item));
+        most_passed = std::max(most_passed, head.rows_filtered);
+        node.execute(make_delete(std::to_string(item)));
+        node.step_in_background();
+    }
+    BOOST_TEST(most_passed < 1500U);
+}
+
 BOOST_AUTO_TEST_CASE(a_quiet_daughter_stops_sharing_her_parents_segment) {
     fake_node node(one_family());
     fill(node, 10);
