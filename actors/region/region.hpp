@@ -109,6 +109,10 @@ private:
     void perform(const tasks::read_changes& task, callback<change_page> reply);
     void perform(const tasks::mark_changes& task, callback<std::vector<feed_place>> reply);
 
+    // In snapshot_tasks.cpp.
+    void perform(const tasks::list_segments& task, callback<std::string> reply);
+    void perform(const tasks::read_segment& task, callback<std::string> reply);
+
     // In region_calls.cpp.
     void answer(const node_call::flush& request, const callback<node_reply>& reply);
     void answer(const node_call::compact& request, const callback<node_reply>& reply);

@@ -1,5 +1,7 @@
 #include "persistence/segment/segment_index.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "persistence/files/checksum.hpp"
@@ -48,6 +50,13 @@ segment_index decode(std::string_view bytes) {
 }
 
 } // namespace
+
+std::uint64_t fingerprint_of(const readable_file& segment_file) {
+    const std::uint64_t size = segment_file.size();
+    std::string end(std::min(size, sizeof(footer)), '\0');
+    segment_file.read(size - end.size(), end);
+    return checksum(end, size);
+}
 
 std::string segment_index::encode() const {
     std::string bytes(1, static_cast<char>(compression));

@@ -45,4 +45,8 @@ struct segment_index {
     static segment_index read(const readable_file& file, const std::string& path);
 };
 
+/// Stands for the whole file, yet reads only its footer: that has the checksum of the index, which
+/// has those of the blocks.
+std::uint64_t fingerprint_of(const readable_file& segment_file);
+
 } // namespace troupe

@@ -47,14 +47,34 @@ struct mark_changes {
     std::vector<feed_place> places;
 };
 
+/// What a snapshot's region consists of, as a packed `segment_listing`.
+struct list_segments {
+    using reply = std::string;
+    static constexpr bool reads_snapshots = true;
+};
+
+/// Bytes of a segment's file. Each copy has files of its own, so after a change of primary this
+/// fails with `region_not_serving`, and the region must be listed again.
+struct read_segment {
+    using reply = std::string;
+    static constexpr bool reads_snapshots = true;
+    static constexpr std::uint32_t max_size = 4 << 20;
+    std::uint32_t place = 0; ///< In the listing.
+    std::uint64_t fingerprint = 0;
+    std::uint64_t offset = 0;
+    std::uint32_t size = 0;
+};
+
 } // namespace tasks
 
 struct region_task {
-    std::variant<tasks::read_changes, tasks::mark_changes> asked;
+    std::variant<tasks::read_changes, tasks::mark_changes, tasks::list_segments,
+                 tasks::read_segment>
+        asked;
 };
 
 struct task_answer {
-    std::variant<change_page, std::vector<feed_place>> given;
+    std::variant<change_page, std::vector<feed_place>, std::string> given;
 };
 
 template <class Task>

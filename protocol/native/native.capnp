@@ -218,11 +218,20 @@ struct Task {
     places @1 :List(FeedPlace);
   }
 
+  struct ReadSegment {
+    place @0 :UInt32;
+    fingerprint @1 :UInt64;
+    offset @2 :UInt64;
+    size @3 :UInt32;
+  }
+
   region @0 :UInt64;
   reach @1 :UInt8;  # reach
   union {
     readChanges @2 :ReadChanges;
     markChanges @3 :MarkChanges;
+    listSegments @4 :Void;
+    readSegment @5 :ReadSegment;
   }
 }
 
@@ -237,6 +246,7 @@ struct TaskAnswer {
   union {
     changes @0 :Changes;
     places @1 :List(FeedPlace);
+    bytes @2 :Void;  # The whole payload.
   }
 }
 

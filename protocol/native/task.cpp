@@ -85,6 +85,29 @@ std::string_view fill_part(wire::TaskAnswer::Builder to, const std::vector<feed_
     return {};
 }
 
+std::string_view fill_part(wire::Task::Builder to, const tasks::list_segments& /*task*/) {
+    to.setListSegments();
+    return {};
+}
+
+std::string_view fill_part(wire::Task::Builder to, const tasks::read_segment& task) {
+    auto fields = to.initReadSegment();
+    fields.setPlace(task.place);
+    fields.setFingerprint(task.fingerprint);
+    fields.setOffset(task.offset);
+    fields.setSize(task.size);
+    return {};
+}
+
+tasks::read_segment read_part(wire::Task::ReadSegment::Reader from) {
+    return {from.getPlace(), from.getFingerprint(), from.getOffset(), from.getSize()};
+}
+
+std::string_view fill_part(wire::TaskAnswer::Builder to, const std::string& bytes) {
+    to.setBytes();
+    return bytes;
+}
+
 [[noreturn]] void throw_unknown_task() {
     throw error(error_code::unsupported, "the frame names a task that this version lacks; upgrade "
                                          "the older of the client and the node");
@@ -96,6 +119,10 @@ std::shared_ptr<const region_task> read_task(wire::Task::Reader from, frame_read
         return make_task(read_part(from.getReadChanges()));
     case wire::Task::MARK_CHANGES:
         return make_task(read_part(from.getMarkChanges(), frame));
+    case wire::Task::LIST_SEGMENTS:
+        return make_task(tasks::list_segments{});
+    case wire::Task::READ_SEGMENT:
+        return make_task(read_part(from.getReadSegment()));
     }
     throw_unknown_task();
 }
@@ -134,6 +161,8 @@ task_reply read(wire::TaskAnswer::Reader from, frame_reader& frame) {
         return make_task_reply(read_part(from.getChanges(), frame));
     case wire::TaskAnswer::PLACES:
         return make_task_reply(read_places(from.getPlaces(), frame));
+    case wire::TaskAnswer::BYTES:
+        return make_task_reply(take_payload(frame));
     }
     throw_unknown_task();
 }
