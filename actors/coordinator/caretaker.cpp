@@ -44,6 +44,7 @@ void caretaker::report(node_id from, const node_report& report) {
 void caretaker::review() {
     if (!shared_.keeper.is_single_node()) {
         notice_nodes(shared_.contents());
+        has_nodes_to_forget_ = !nodes_to_forget().empty();
     }
     if (std::exchange(version_seen_, shared_.contents().version) != shared_.contents().version) {
         version_seen_at_ = shared_.now();
@@ -82,7 +83,7 @@ void caretaker::tend() {
         shared_.to_examine.clear();
     }
     const bool has_work = !shared_.to_examine.empty() || shared_.keeper.has_abandoned_changes() ||
-                          pulse_is_due() || should_resign();
+                          has_nodes_to_forget_ || pulse_is_due() || should_resign();
     if (has_work && shared_.keeper.is_in_office() && !std::exchange(tending_, true)) {
         shared_.jobs.launch(run_round());
     }
@@ -162,12 +163,21 @@ void caretaker::tend_nodes(catalog_draft& draft) {
     } else if (pulse_is_due()) {
         draft.edit();
     }
-    // A lost node's entry stays only while a region names it.
+    has_nodes_to_forget_ = false;
+    for (const node_id node : nodes_to_forget()) {
+        draft.edit().nodes.erase(node);
+    }
+}
+
+/// A lost node's entry stays only while a region names it.
+std::vector<node_id> caretaker::nodes_to_forget() const {
+    std::vector<node_id> unused;
     for (const auto& [node, entry] : shared_.contents().nodes) {
         if (entry.state == node_state::lost && shared_.keeper.regions().of(node).regions.empty()) {
-            draft.edit().nodes.erase(node);
+            unused.push_back(node);
         }
     }
+    return unused;
 }
 
 verdict caretaker::examine(catalog_draft& draft, replica_rules& rules, region_id region) {

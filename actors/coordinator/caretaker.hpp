@@ -41,6 +41,7 @@ private:
 
     void notice_nodes(const catalog& contents);
     bool pulse_is_due() const;
+    std::vector<node_id> nodes_to_forget() const;
     bool should_resign() const;
     job<> run_round();
     void examine(catalog_draft& draft, round& decided);
@@ -57,6 +58,7 @@ private:
     std::set<region_id> handing_over_;
     std::size_t zones_ = 0;
     bool tending_ = false;
+    bool has_nodes_to_forget_ = false;
     bool failing_ = false; ///< The last round could not be stored.
     std::uint64_t version_seen_ = 0;
     steady_time version_seen_at_;

@@ -41,6 +41,16 @@ BOOST_FIXTURE_TEST_CASE(a_busy_primary_keeps_its_region_only_while_its_pulses_la
     put(2);
 }
 
+BOOST_AUTO_TEST_CASE(a_wiped_node_that_had_no_copies_is_forgotten) {
+    scene cluster(1);
+    const node_id before = cluster.backup.node()->id();
+    cluster.backup.kill();
+    cluster.backup.files = std::make_unique<memory_file_system>();
+    cluster.backup.start();
+    cluster.await([&] { return !cluster.catalogs.contents()->nodes.contains(before); });
+    BOOST_TEST(cluster.catalogs.contents()->nodes.size() == 3U);
+}
+
 BOOST_FIXTURE_TEST_CASE(a_hold_waits_for_the_catalog_that_lists_its_change, scene) {
     net.cut(coordinator.index, primary.index, peer::lane::control);
     time.after(20ms, [this] { net.heal(coordinator.index, primary.index, peer::lane::control); });
