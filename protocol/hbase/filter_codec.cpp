@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "protocol/hbase/filter.pb.h"
+#include "protocol/hbase/spark_filter.hpp"
 #include "protocol/model/bytes.hpp"
 #include "protocol/model/error.hpp"
 #include "protocol/model/filter.hpp"
@@ -339,6 +340,9 @@ private:
 
 std::shared_ptr<const filter> decode_hbase_filter(std::string_view class_name,
                                                   std::string_view serialized) {
+    if (class_name == spark_filter_class) {
+        return make_filter(decode_spark_filter(serialized));
+    }
     return make_filter(tree_reader().read({class_name, serialized}, 0));
 }
 

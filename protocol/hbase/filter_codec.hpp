@@ -12,8 +12,8 @@ struct filter;
 
 namespace troupe::hbase {
 
-/// Throws `error`: `unsupported` for a class that is not one of HBase's own, `invalid_argument`
-/// for a malformed message, `too_large` for one that is nested too deeply.
+/// Throws `error`: `unsupported` for a class that is not HBase's or its Spark connector's,
+/// `invalid_argument` for a malformed message, `too_large` for one that is nested too deeply.
 std::shared_ptr<const filter> decode_hbase_filter(std::string_view class_name,
                                                   std::string_view serialized);
 

@@ -2,6 +2,7 @@
 
 #include "protocol/hbase/filter_codec.hpp"
 #include "protocol/hbase/request_rules.hpp"
+#include "protocol/hbase/spark_filter.hpp"
 #include "protocol/hbase/wire.hpp"
 
 namespace troupe::hbase {
@@ -95,6 +96,7 @@ decoded_get decode_get(std::string_view message) {
             read_query_field(in, get_fields, *asked);
         }
     }
+    fit_to_spark_filter(*asked);
     decoded.get.query = std::move(asked);
     return decoded;
 }
@@ -188,6 +190,7 @@ decoded_scan decode_scan(std::string_view message) {
     }
     // Clients that predate the flag ask for one row by giving it as both bounds.
     scan.include_stop = include_stop.value_or(!scan.start.empty() && scan.start == scan.stop);
+    fit_to_spark_filter(scan);
     return decoded;
 }
 

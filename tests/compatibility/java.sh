@@ -12,19 +12,22 @@ for package in java.io java.lang java.lang.reflect java.net java.nio java.util \
     java_options+=(--add-opens "java.base/$package=ALL-UNNAMED")
 done
 
-# jars ARTIFACT VERSION: prints a class path, which it fetches the first time.
-jars() {
-    local folder=$cache/$1-$2
-    if [[ ! -e $folder/complete ]]; then
-        echo "fetching $1 $2 into $folder" >&2
-        mkdir -p "$folder"
-        cp "$here/pom.xml" "$folder/"
-        mvn --batch-mode --quiet --file "$folder/pom.xml" "-Dhbase.artifact=$1" \
-            "-Dhbase.version=$2" "-DoutputDirectory=$folder" dependency:copy-dependencies >&2 ||
-            return
-        touch "$folder/complete"
+# fetch_jars POM FOLDER MAVEN_OPTION...: puts the POM's dependencies in the folder, the first time.
+fetch_jars() {
+    if [[ ! -e $2/complete ]]; then
+        echo "fetching jars into $2" >&2
+        mkdir -p "$2"
+        cp "$1" "$2/pom.xml"
+        mvn --batch-mode --quiet --file "$2/pom.xml" "-DoutputDirectory=$2" "${@:3}" \
+            dependency:copy-dependencies >&2 || return
+        touch "$2/complete"
     fi
-    echo "$folder/*"
+}
+
+# jars ARTIFACT VERSION: prints the class path of an artifact of HBase.
+jars() {
+    fetch_jars "$here/pom.xml" "$cache/$1-$2" "-Dhbase.artifact=$1" "-Dhbase.version=$2" &&
+        echo "$cache/$1-$2/*"
 }
 
 # The HBase that is the specification. Its endpoints bring its server and client with them.

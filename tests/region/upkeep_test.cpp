@@ -60,6 +60,18 @@ BOOST_AUTO_TEST_CASE(a_family_without_block_cache_takes_only_room_to_spare) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_region_never_looks_empty_while_it_flushes) {
+    fake_node node(one_family());
+    node.execute(make_put("1000", {{"f:q", "v"}}));
+    const region_gauges& gauges = *node.store_holding("1000").gauges;
+    const auto flushed = fake_node::begin(node.region_holding("1000"), node_call::flush{});
+    while (!*flushed) {
+        BOOST_TEST(gauges.unflushed_bytes + gauges.stored_bytes > 0U);
+        BOOST_REQUIRE(node.step());
+    }
+    BOOST_TEST(gauges.unflushed_bytes == 0U);
+}
+
 BOOST_AUTO_TEST_CASE(a_busy_region_gathers_more_segments_than_a_quiet_one) {
     fake_node node(one_family());
     add_segments(node, 2);

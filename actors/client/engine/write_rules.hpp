@@ -3,9 +3,10 @@
 
 #include <cstdint>
 #include <deque>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "protocol/model/request.hpp"
 #include "protocol/model/schema.hpp"
@@ -68,7 +69,7 @@ private:
         write_class kind;
     };
 
-    std::unordered_map<std::size_t, claim> claims_;
+    boost::unordered_flat_map<std::size_t, claim> claims_;
     std::unordered_set<std::size_t> refused_;
     std::vector<std::size_t> rows_;
 };

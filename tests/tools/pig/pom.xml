@@ -1,0 +1,23 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>troupe</groupId>
+  <artifactId>pig</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.hbase</groupId><artifactId>hbase-mapreduce</artifactId><version>2.6.1-hadoop3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client</artifactId><version>3.3.5</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.pig</groupId><artifactId>pig</artifactId><version>0.18.0</version>
+      <exclusions>
+        <exclusion><groupId>javax.servlet</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.codehaus.groovy</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.hsqldb</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+</project>
