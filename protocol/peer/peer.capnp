@@ -179,7 +179,7 @@ struct RegionMessage {
       clock @16 :Int64;
       segments @17 :List(Segment);
       purges @23 :Data;
-      feedMarks @24 :Data;
+      feedMarks @28 :Data;
     }
     fetch :group {
       segment @18 :UInt32;
