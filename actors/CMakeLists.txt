@@ -1,3 +1,3 @@
-foreach(part runtime client region coordinator security peer gateway telemetry cluster node)
+foreach(part runtime client region coordinator security peer gateway telemetry cluster node login)
   add_subdirectory(${part})
 endforeach()

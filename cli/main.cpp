@@ -6,6 +6,7 @@
 #include "actors/client/client_settings.hpp"
 #include "cli/bench/command.hpp"
 #include "cli/operate/command.hpp"
+#include "cli/secure/command.hpp"
 #include "cli/serve/command.hpp"
 #include "cli/shell/command.hpp"
 #include "cli/transfer/command.hpp"
@@ -59,7 +60,8 @@ void add_serve(CLI::App& app, action& chosen) {
     command.add_option("--data", options.data, "Where the node keeps its files")->type_name("DIR");
     command.add_option("--bind", options.bind, "Where to listen; 127.0.0.1 by default")
         ->type_name("ADDRESS");
-    command.add_flag("--insecure", options.insecure, "Allow an address other than loopback");
+    command.add_flag("--insecure", options.insecure,
+                     "Allow no login on an address beyond loopback");
     command.add_option("--advertise", options.advertise, "The name that HBase's clients are told")
         ->type_name("HOST");
     command
@@ -75,6 +77,30 @@ void add_serve(CLI::App& app, action& chosen) {
     command.add_option("--zone", options.zone, "Copies are spread over zones")->type_name("NAME");
     command.add_option("--log-format", options.log_format, "text or json")->type_name("FORMAT");
     command.add_option("--config", options.config, "Settings in TOML")->type_name("FILE");
+}
+
+void add_secure(CLI::App& app, action& chosen) {
+    CLI::App& command =
+        *app.add_subcommand("secure", "Make certificates and settings for nodes and users");
+    auto& options = runs(command, run_secure, chosen);
+    command.add_option("DIR", options.folder, "Where they go; the first run makes the authority")
+        ->required();
+    command.add_option("--node", options.nodes, "For each node, the names that it is called by")
+        ->type_name("HOST[,ALIAS...]")
+        ->allow_extra_args(false);
+    command.add_option("--user", options.users, "For each further user")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command
+        .add_option("--admin", options.administrator, "The first administrator; admin by default")
+        ->type_name("NAME");
+    command.add_option("--zookeeper", options.zookeeper, "For a cluster")
+        ->type_name("HOST:PORT,...");
+    command.add_option("--cluster", options.cluster, "Its name; troupe by default")
+        ->type_name("NAME");
+    command.add_option("--days", options.days, "How long these certificates last")
+        ->check(CLI::Range(1, 7300))
+        ->capture_default_str();
 }
 
 void add_operations(CLI::App& app, action& chosen) {
@@ -184,7 +210,7 @@ int run(int count, char** arguments) {
         return 1;
     };
     for (const auto add :
-         {add_serve, add_operations, add_shell, add_import, add_export, add_bench}) {
+         {add_serve, add_secure, add_operations, add_shell, add_import, add_export, add_bench}) {
         add(app, chosen);
     }
     try {

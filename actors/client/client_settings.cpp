@@ -81,6 +81,10 @@ client_settings from_file(const std::string& path) {
 }
 
 void fill_in(client_settings& chosen, client_settings weaker) {
+    // TLS stays on, even if another login takes the certificate's place.
+    if (weaker.contains("cert")) {
+        weaker.try_emplace("tls", "true");
+    }
     if (std::ranges::any_of(identity_names,
                             [&](const char* name) { return chosen.contains(name); })) {
         for (const char* name : identity_names) {
@@ -88,6 +92,9 @@ void fill_in(client_settings& chosen, client_settings weaker) {
         }
         if (!chosen.contains("cert")) {
             weaker.erase("cert_key");
+        }
+        if (!chosen.contains("password") && !chosen.contains("password_file")) {
+            weaker.erase("user");
         }
     }
     chosen.merge(weaker);

@@ -5,10 +5,12 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "actors/runtime/connection.hpp"
-#include "protocol/model/request.hpp"
+#include "protocol/model/error.hpp"
+#include "protocol/model/principal.hpp"
 
 namespace troupe {
 
@@ -35,10 +37,14 @@ public:
 
     /// The secret is the user's password, or a token, for which the user may be empty. It is
     /// refused unless the transport is private. The reply runs later on the connection's loop, with
-    /// `unauthenticated` for a wrong secret and `busy` for too many tries. The connection is closed
-    /// once the secret no longer holds.
-    virtual void by_secret(connection_ptr link, std::string user, std::string secret,
-                           callback<principal_ptr> reply) = 0;
+    /// `not_authenticated` for a wrong secret and `busy` for too many tries. `wire` is a constant,
+    /// for the audit log.
+    virtual void by_secret(connection_ptr link, std::string_view wire, std::string user,
+                           std::string secret, callback<principal_ptr> reply) = 0;
+
+    /// For a login that fails elsewhere. `user` is the name that was claimed, if any.
+    virtual void record_failure(const connection& link, std::string_view wire,
+                                std::string_view user, const error& failure) = 0;
 
     // These are set before the ports open.
     std::shared_ptr<kerberos_service> kerberos; ///< Null without Kerberos.

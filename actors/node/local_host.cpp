@@ -148,6 +148,7 @@ void local_host::start(const opened_node& opened, callback<done> reply) {
                          .self = storage_.resources.self,
                          .started = opened.started,
                          .limits = settings_.limits,
+                         .tls = cluster->tls,
                          .receive = std::bind_front(&member::receive, &member_),
                          .link_broke = std::bind_front(&member::link_broke, &member_)});
     }

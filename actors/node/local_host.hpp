@@ -33,6 +33,11 @@ public:
 
     router& service_of(const event_loop& loop);
 
+    /// From any thread.
+    catalog_ptr newest_catalog() const {
+        return board_.catalog();
+    }
+
     telemetry::storage_reading read_storage();
 
     /// To be used on the first loop.

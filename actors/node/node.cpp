@@ -47,7 +47,8 @@ struct node::parts {
     parts(file_system& files, node_settings chosen)
         : settings(watching_for_halt(std::move(chosen))),
           store(settings.cluster
-                    ? make_zookeeper_store(settings.cluster->zookeeper, settings.cluster->name)
+                    ? make_zookeeper_store(settings.cluster->zookeeper, settings.cluster->name,
+                                           settings.cluster->zookeeper_access)
                     : make_catalog_file(files)),
           opened(open_node(files, *store, settings)), actors(settings.loops),
           host(actors, opened, *store, settings) {}
@@ -132,6 +133,10 @@ telemetry::node_probe& node::probe() {
 
 bool node::switch_compactions(bool on) {
     return parts_->opened.storage->resources.compaction_enabled.exchange(on);
+}
+
+catalog_ptr node::catalog() const {
+    return parts_->host.newest_catalog();
 }
 
 runtime& node::loops() {

@@ -35,6 +35,9 @@ public:
 
     telemetry::node_probe& probe();
 
+    /// The newest. From any thread.
+    catalog_ptr catalog() const;
+
     /// To be used on that loop.
     service& service_of(const event_loop& loop);
 

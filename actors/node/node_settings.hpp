@@ -5,9 +5,11 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
+#include "actors/peer/zookeeper_access.hpp"
 #include "protocol/model/catalog.hpp"
 #include "protocol/model/request.hpp"
 
@@ -21,6 +23,8 @@ struct cluster_settings {
     node_entry self;  ///< Its host, port offset and zone.
     /// Asked now and then while the node waits for ZooKeeper at its start.
     std::function<bool()> gives_up = [] { return false; };
+    std::shared_ptr<tls_context> tls{}; ///< Between nodes. Null for plain text.
+    troupe::zookeeper_access zookeeper_access{};
 };
 
 struct node_settings {

@@ -35,6 +35,11 @@ public:
         }
     }
 
+    catalog_ptr catalog() const {
+        const std::lock_guard guard(mutex_);
+        return routes_->catalog;
+    }
+
 private:
     mutable std::mutex mutex_;
     route_table_ptr routes_;

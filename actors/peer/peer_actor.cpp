@@ -75,7 +75,8 @@ private:
             rest();
             return;
         }
-        connect(loop_, *where, {}, [this](connection_ptr link) {
+        const connection_options way{.tls = board_->options.tls, .tls_host = host_->name()};
+        connect(loop_, *where, way, [this](connection_ptr link) {
             link_ = std::move(link);
             return shared_from_this();
         });

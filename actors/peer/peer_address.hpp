@@ -16,6 +16,10 @@ public:
     /// name may move.
     const std::optional<endpoint>& find();
 
+    const std::string& name() const {
+        return name_.host;
+    }
+
     bool is_asking() const {
         return asking_;
     }

@@ -30,12 +30,14 @@ struct peer_network::state {
 peer_network::peer_network(runtime& loops, peer_network_options options)
     : state_(std::make_unique<state>(loops, std::move(options))) {
     const peer_network_options& chosen = state_->board->options;
-    state_->port.emplace(
-        loops,
-        listener_options{.address = chosen.address, .port = chosen.port, .first_loop_only = true},
-        [reception = state_->reception](connection_ptr link) {
-            return reception->accept(std::move(link));
-        });
+    state_->port.emplace(loops,
+                         listener_options{.address = chosen.address,
+                                          .port = chosen.port,
+                                          .connections = {.tls = chosen.tls},
+                                          .first_loop_only = true},
+                         [reception = state_->reception](connection_ptr link) {
+                             return reception->accept(std::move(link));
+                         });
 }
 
 peer_network::~peer_network() {

@@ -13,6 +13,7 @@
 namespace troupe {
 
 class runtime;
+class tls_context;
 
 inline constexpr std::uint16_t peer_port = 7711;
 
@@ -23,6 +24,7 @@ struct peer_network_options {
     node_id self{};
     stamp started{};
     request_limits limits;
+    std::shared_ptr<tls_context> tls{}; ///< Null for plain text.
 
     // Both run on the first loop.
     std::function<void(peer::packet)> receive;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "actors/runtime/tls_context.hpp"
 #include "protocol/native/codec.hpp"
 
 namespace troupe::peer {
@@ -37,7 +38,7 @@ public:
         } catch (const refused_call& refused) {
             owner_->refuse_(hello_->from, {refused.id(), error(refused.code(), refused.what())});
         } catch (const error& fault) {
-            owner_->warn(*link_, fault);
+            owner_->warn(*link_, fault.what());
             link_->abort(fault.what());
         }
         if (arrived) {
@@ -48,9 +49,11 @@ public:
         return size;
     }
 
-    void closed(std::string_view /*reason*/) override {
+    void closed(std::string_view reason) override {
         if (hello_) {
             owner_->ended(*hello_, link_);
+        } else if (reason.starts_with(tls_failure)) {
+            owner_->warn(*link_, reason);
         }
     }
 
@@ -115,11 +118,11 @@ void reception::ended(const greeting& hello, const connection_ptr& link) {
     }
 }
 
-void reception::warn(const connection& link, const error& fault) {
+void reception::warn(const connection& link, std::string_view fault) {
     if (const auto now = std::chrono::steady_clock::now(); now >= next_warning_) {
         next_warning_ = now + between_warnings;
         spdlog::warn("closed the connection from {} on the port for nodes: {}", link.peer_address(),
-                     fault.what());
+                     fault);
     }
 }
 

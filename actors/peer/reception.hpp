@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <string_view>
 
 #include "actors/peer/peer_actor.hpp"
 #include "actors/runtime/connection.hpp"
@@ -38,7 +39,7 @@ private:
     /// Throws `error` if the connection is not to be heard.
     void admit(const greeting& hello, const connection_ptr& link);
     void ended(const greeting& hello, const connection_ptr& link);
-    void warn(const connection& link, const error& fault);
+    void warn(const connection& link, std::string_view fault);
 
     std::shared_ptr<switchboard> board_;
     answer_sender refuse_;

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 #include <zookeeper/zookeeper.h>
 
+#include "actors/peer/tls_relay.hpp"
 #include "protocol/model/bytes.hpp"
 #include "protocol/model/error.hpp"
 
@@ -32,11 +33,18 @@ bool is_host_and_port(std::string_view server) {
     return fault == std::errc() && end == server.end() && port != 0;
 }
 
-void check_hosts(std::string_view hosts) {
+struct connection_string {
+    std::vector<std::string> servers;
+    std::string_view root;
+};
+
+connection_string split_hosts(std::string_view hosts) {
     const std::size_t slash = std::min(hosts.find('/'), hosts.size());
-    const std::vector<std::string> servers =
-        absl::StrSplit(std::string(hosts.substr(0, slash)), ',');
-    const std::string_view root = hosts.substr(slash);
+    return {absl::StrSplit(std::string(hosts.substr(0, slash)), ','), hosts.substr(slash)};
+}
+
+void check_hosts(std::string_view hosts) {
+    const auto [servers, root] = split_hosts(hosts);
     if (!std::ranges::all_of(servers, is_host_and_port) || root.find("//") != root.npos ||
         (root.size() > 1 && root.ends_with('/'))) {
         throw error(error_code::invalid_argument,
@@ -46,13 +54,27 @@ void check_hosts(std::string_view hosts) {
     }
 }
 
-zoo_op_t as_operation(const znode_edit& edit) {
+/// The connection string that leads to the same servers through the relay.
+std::string relayed(std::string_view hosts, tls_relay& relay) {
+    const auto [servers, root] = split_hosts(hosts);
+    std::string near;
+    for (const std::string& server : servers) {
+        near += fmt::format("{}127.0.0.1:{}", near.empty() ? "" : ",",
+                            relay.open(parse_address(server, 0)));
+    }
+    return near.append(root);
+}
+
+zoo_op_t as_operation(const znode_edit& edit, bool has_secret) {
     zoo_op_t operation{};
     const int size = static_cast<int>(edit.data.size());
     switch (edit.action) {
     case znode_action::create:
+    case znode_action::create_shared:
         zoo_create_op_init(&operation, edit.path.c_str(), edit.data.data(), size,
-                           &ZOO_OPEN_ACL_UNSAFE, ZOO_PERSISTENT, nullptr, 0);
+                           has_secret && edit.action == znode_action::create ? &ZOO_CREATOR_ALL_ACL
+                                                                             : &ZOO_OPEN_ACL_UNSAFE,
+                           ZOO_PERSISTENT, nullptr, 0);
         break;
     case znode_action::set:
         zoo_set_op_init(&operation, edit.path.c_str(), edit.data.data(), size, edit.version,
@@ -71,7 +93,10 @@ zoo_op_t as_operation(const znode_edit& edit) {
 /// only until the handle is closed, which is done whenever a call is given up.
 class zookeeper_session::link {
 public:
-    explicit link(std::string hosts) : hosts(std::move(hosts)) {}
+    link(std::string servers, const zookeeper_access& access)
+        : hosts(std::move(servers)), secret(access.secret),
+          dialled_(access.tls ? relayed(hosts, relay_.emplace(access.tls)) : hosts) {}
+
     link(const link&) = delete;
     link& operator=(const link&) = delete;
 
@@ -91,6 +116,13 @@ public:
             changed_.wait_for(lock, patience, [&] { return status_.has_value(); });
             status = status_.value_or(ZOPERATIONTIMEOUT);
         }
+        if (status == ZNOAUTH) {
+            throw error(
+                error_code::access_denied,
+                fmt::format("ZooKeeper at {} keeps this cluster's data from this node; give "
+                            "it the zookeeper_secret of the others",
+                            hosts));
+        }
         if (status != ZOK && status != ZNONODE && status != ZNODEEXISTS && status != ZBADVERSION) {
             fail(if_unanswered, zerror(status));
         }
@@ -108,6 +140,7 @@ public:
     }
 
     const std::string hosts;
+    const std::string secret;
     znode node;
     std::vector<std::string> names;
     std::vector<zoo_op_result_t> results;
@@ -124,8 +157,8 @@ private:
             self.connected_ = state == ZOO_CONNECTED_STATE;
             self.changed_.notify_all();
         };
-        handle_ = zookeeper_init2(hosts.c_str(), on_event, session_timeout.count(), nullptr, this,
-                                  ZOO_NO_LOG_CLIENTENV, [](const char* /*line*/) {});
+        handle_ = zookeeper_init2(dialled_.c_str(), on_event, session_timeout.count(), nullptr,
+                                  this, ZOO_NO_LOG_CLIENTENV, [](const char* /*line*/) {});
         if (handle_ == nullptr) {
             fail(error_code::unavailable, "none of its hosts can be found");
         }
@@ -135,6 +168,21 @@ private:
         if (!changed_.wait_for(lock, patience, [&] { return connected_; })) {
             lock.unlock();
             fail(error_code::unavailable, "no server answers");
+        }
+        lock.unlock();
+        show_secret();
+    }
+
+    /// It goes ahead of the next call, so its answer need not be awaited.
+    void show_secret() {
+        if (secret.empty()) {
+            return;
+        }
+        const std::string login = "troupe:" + secret;
+        if (const int status = zoo_add_auth(handle_, "digest", login.data(),
+                                            static_cast<int>(login.size()), nullptr, nullptr);
+            status != ZOK) {
+            fail(error_code::unavailable, zerror(status));
         }
     }
 
@@ -152,6 +200,8 @@ private:
                                       hosts, reason));
     }
 
+    std::optional<tls_relay> relay_;
+    std::string dialled_;
     zhandle_t* handle_ = nullptr;
     std::mutex mutex_;
     std::condition_variable changed_;
@@ -159,12 +209,12 @@ private:
     std::optional<int> status_;
 };
 
-zookeeper_session::zookeeper_session(std::string hosts) {
+zookeeper_session::zookeeper_session(std::string hosts, const zookeeper_access& access) {
     check_hosts(hosts);
     // Some of the client's lines pass by a handle's own log. Level zero turns them all off.
     static std::once_flag silenced;
     std::call_once(silenced, zoo_set_debug_level, static_cast<ZooLogLevel>(0));
-    link_ = std::make_unique<link>(std::move(hosts));
+    link_ = std::make_unique<link>(std::move(hosts), access);
 }
 
 zookeeper_session::~zookeeper_session() = default;
@@ -221,9 +271,19 @@ std::vector<std::string> zookeeper_session::children(const std::string& path) {
     return std::move(link_->names);
 }
 
+void zookeeper_session::protect(const std::string& path) {
+    const auto completion = [](int status, const void* data) { link::of(data).finish(status); };
+    link_->call(error_code::unavailable, [&](zhandle_t* handle) {
+        return zoo_aset_acl(handle, path.c_str(), -1, &ZOO_CREATOR_ALL_ACL, completion,
+                            link_.get());
+    });
+}
+
 bool zookeeper_session::commit(const std::vector<znode_edit>& edits) {
     std::vector<zoo_op_t> operations(edits.size());
-    std::ranges::transform(edits, operations.begin(), as_operation);
+    std::ranges::transform(edits, operations.begin(), [this](const znode_edit& edit) {
+        return as_operation(edit, !link_->secret.empty());
+    });
     link_->results.assign(edits.size(), {});
     const auto completion = [](int status, const void* data) { link::of(data).finish(status); };
     return ZOK == link_->call(error_code::connection_lost, [&](zhandle_t* handle) {

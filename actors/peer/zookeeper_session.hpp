@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "actors/peer/zookeeper_access.hpp"
+
 namespace troupe {
 
 struct znode {
@@ -15,10 +17,14 @@ struct znode {
     std::int32_t version = 0;
 };
 
-enum class znode_action : std::uint8_t { create, set, remove };
+enum class znode_action : std::uint8_t {
+    create,        ///< For those who know the session's secret, if it has one.
+    create_shared, ///< For anyone, such as other clusters.
+    set,
+    remove,
+};
 
 struct znode_edit {
-
     znode_action action{};
     std::string path;
     std::string_view data;
@@ -26,11 +32,12 @@ struct znode_edit {
 };
 
 /// Connects when it is first used, and afresh after any failure. A call throws `error`: unavailable
-/// if it has had no effect, and connection_lost if it may have.
+/// if it has had no effect, connection_lost if it may have, and access_denied for a znode of
+/// others.
 class zookeeper_session {
 public:
     /// Throws `error` (invalid_argument) if `hosts` is no connection string.
-    explicit zookeeper_session(std::string hosts);
+    explicit zookeeper_session(std::string hosts, const zookeeper_access& access = {});
     ~zookeeper_session();
 
     /// Later reads see every write that was complete before this.
@@ -38,6 +45,9 @@ public:
 
     std::optional<znode> get(const std::string& path);
     std::vector<std::string> children(const std::string& path);
+
+    /// Closes a znode to all who lack the secret.
+    void protect(const std::string& path);
 
     /// All or none. False if a znode exists, is missing or has another version than expected.
     bool commit(const std::vector<znode_edit>& edits);

@@ -78,8 +78,10 @@ struct stored_head {
 
 class zookeeper_store final : public catalog_store {
 public:
-    zookeeper_store(const std::string& hosts, const std::string& name)
-        : session_(hosts), path_(fmt::format("{}/{}", root_path, name)) {}
+    zookeeper_store(const std::string& hosts, const std::string& name,
+                    const zookeeper_access& access)
+        : session_(hosts, access), path_(fmt::format("{}/{}", root_path, name)),
+          needs_protection_(!access.secret.empty()) {}
 
     catalog_ptr load() override {
         const std::scoped_lock lock(mutex_);
@@ -143,12 +145,25 @@ private:
         if (!found) {
             return {};
         }
+        protect_once();
         const auto value =
             attempt([&] { return found->data.empty() ? head{} : head::decode(found->data); });
         if (!value.ok()) {
             throw_damaged("it is not the head of a catalog that this version reads");
         }
         return {value.value(), found->version};
+    }
+
+    /// The cluster may have begun without a secret.
+    void protect_once() {
+        if (!needs_protection_) {
+            return;
+        }
+        session_.protect(path_);
+        for (const std::string& name : session_.children(path_)) {
+            session_.protect(fmt::format("{}/{}", path_, name));
+        }
+        needs_protection_ = false;
     }
 
     /// False if a part is missing.
@@ -192,14 +207,14 @@ private:
     /// For an edit that commits nothing, so that a doubt about it is none about the catalog.
     bool prepare(const znode_edit& edit) {
         const auto made = attempt([&] { return session_.commit({edit}); });
-        if (!made.ok()) {
+        if (!made.ok() && made.error().remedy() == remedy::outcome_unknown) {
             throw error(error_code::unavailable, made.error().what());
         }
         return made.value();
     }
 
     void make_head() {
-        if (!prepare({znode_action::create, root_path}) && !session_.get(root_path)) {
+        if (!prepare({znode_action::create_shared, root_path}) && !session_.get(root_path)) {
             throw error(error_code::invalid_argument,
                         fmt::format("ZooKeeper lacks the path that {} ends with; create it",
                                     session_.hosts()));
@@ -254,6 +269,7 @@ private:
     std::mutex mutex_;
     zookeeper_session session_;
     std::string path_;
+    bool needs_protection_;
     catalog_ptr known_;
     head known_head_;
 };
@@ -261,7 +277,8 @@ private:
 } // namespace
 
 std::unique_ptr<catalog_store> make_zookeeper_store(const std::string& hosts,
-                                                    const std::string& cluster_name) {
+                                                    const std::string& cluster_name,
+                                                    const zookeeper_access& access) {
     const auto allowed = [](unsigned char letter) {
         return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
     };
@@ -272,7 +289,7 @@ std::unique_ptr<catalog_store> make_zookeeper_store(const std::string& hosts,
                                 "underscores and, after the first, dots",
                                 quote(cluster_name), max_name_size));
     }
-    return std::make_unique<zookeeper_store>(hosts, cluster_name);
+    return std::make_unique<zookeeper_store>(hosts, cluster_name, access);
 }
 
 } // namespace troupe

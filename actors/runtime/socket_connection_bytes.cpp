@@ -32,6 +32,9 @@ void socket_connection::read() {
         return;
     }
     peer_finished_ = size == 0;
+    if (peer_finished_ && !accepted_ && tls_ && !transport_.encrypted) {
+        end_session(std::string(tls_failure) + "it hung up, as a port without TLS does");
+    }
     if (peer_finished_ || phase_ != phase::open) {
         return;
     }
@@ -82,7 +85,7 @@ void socket_connection::decrypt(std::string_view wire) {
 void socket_connection::take_plain_text(std::string_view wire) {
     if (!options_.takes_plain_text) {
         output_.tail() += options_.plain_text_refusal;
-        end_session("the peer did not begin with TLS");
+        end_session(std::string(tls_failure) + "it sent plain text");
         return;
     }
     output_.tail() += tls_->pending();

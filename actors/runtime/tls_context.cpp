@@ -1,7 +1,6 @@
 #include "actors/runtime/tls_context.hpp"
 
-#include <algorithm>
-#include <ctime>
+#include <utility>
 
 #include <fmt/core.h>
 #include <openssl/err.h>
@@ -21,6 +20,8 @@ namespace {
 using openssl::require;
 
 constexpr long max_chain_bytes = 32 << 10;
+constexpr unsigned host_rules =
+    X509_CHECK_FLAG_NEVER_CHECK_SUBJECT | X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS;
 
 /// Calls `take` with each certificate of the file, which must have one, and none that is damaged.
 template <class Take>
@@ -58,9 +59,7 @@ void set_rules(SSL_CTX* context) {
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
     SSL_CTX_set_max_cert_list(context, max_chain_bytes);
-    X509_VERIFY_PARAM_set_hostflags(SSL_CTX_get0_param(context),
-                                    X509_CHECK_FLAG_NEVER_CHECK_SUBJECT |
-                                        X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+    X509_VERIFY_PARAM_set_hostflags(SSL_CTX_get0_param(context), host_rules);
 }
 
 void set_trust(SSL_CTX* context, tls_role role, const std::string& path, std::string_view text) {
@@ -142,17 +141,20 @@ bool tls_context::reload() {
     return true;
 }
 
-std::optional<std::chrono::system_clock::time_point> tls_context::expires() const {
+std::chrono::days tls_context::time_left() const {
     const auto context = current();
-    const X509* own = SSL_CTX_get0_certificate(context.get());
-    std::tm end{};
-    if (own == nullptr || ASN1_TIME_to_tm(X509_get0_notAfter(own), &end) != 1) {
-        return std::nullopt;
-    }
-    // The clock cannot hold the year 9999, which stands for never.
-    constexpr int last_year = 2200 - 1900;
-    end.tm_year = std::min(end.tm_year, last_year);
-    return std::chrono::system_clock::from_time_t(::timegm(&end));
+    int days = 0;
+    int seconds = 0;
+    ASN1_TIME_diff(&days, &seconds, nullptr,
+                   X509_get0_notAfter(SSL_CTX_get0_certificate(context.get())));
+    return std::chrono::days(seconds < 0 ? days - 1 : days);
+}
+
+bool tls_context::names(const std::string& host) const {
+    const auto context = current();
+    X509* own = SSL_CTX_get0_certificate(context.get());
+    return X509_check_ip_asc(own, host.c_str(), 0) == 1 ||
+           X509_check_host(own, host.data(), host.size(), host_rules, nullptr) == 1;
 }
 
 std::shared_ptr<ssl_ctx_st> tls_context::current() const {

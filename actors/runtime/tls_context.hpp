@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,6 +31,9 @@ enum class tls_role : std::uint8_t {
 /// The organisational unit that makes a certificate a node's, and so not a user's.
 inline constexpr std::string_view node_unit = "troupe-node";
 
+/// How the reason for a closed connection begins, if TLS is to blame.
+inline constexpr std::string_view tls_failure = "TLS failed: ";
+
 class tls_context {
 public:
     /// Throws `error` if a file cannot be read or does not fit the others.
@@ -41,8 +43,9 @@ public:
     /// throws `error`, the old ones stay in use.
     bool reload();
 
-    /// When our own certificate does.
-    std::optional<std::chrono::system_clock::time_point> expires() const;
+    // Of our own certificate, which there must be.
+    std::chrono::days time_left() const; ///< Rounded down, and so negative once it has expired.
+    bool names(const std::string& host) const;
 
     std::shared_ptr<ssl_ctx_st> current() const;
 

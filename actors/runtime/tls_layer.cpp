@@ -106,7 +106,7 @@ void tls_layer::shake_hands() {
     check_result(returned);
     state_->handshake_bytes += offered - state_->ends.input.size();
     if (state_->handshake_bytes > max_stranger_bytes) {
-        throw error(error_code::too_large, "TLS failed: the handshake is too long");
+        fail("the handshake is too long");
     }
 }
 
@@ -158,8 +158,7 @@ void tls_layer::write(std::string_view plain) {
     std::size_t written = 0;
     if (!plain.empty() &&
         SSL_write_ex(state_->session.get(), plain.data(), plain.size(), &written) != 1) {
-        state_->failed = true;
-        throw error(error_code::connection_lost, "TLS failed: " + openssl::take_error());
+        fail(openssl::take_error());
     }
 }
 
@@ -181,13 +180,16 @@ void tls_layer::check_result(int returned) {
         state_->peer_finished = true;
         return;
     }
-    state_->failed = true;
     const std::string reason = openssl::take_error();
     const long verdict = SSL_get_verify_result(session);
-    throw error(error_code::connection_lost,
-                verdict == X509_V_OK ? "TLS failed: " + reason
-                                     : fmt::format("TLS failed: its certificate is refused: {}",
-                                                   X509_verify_cert_error_string(verdict)));
+    fail(verdict == X509_V_OK ? reason
+                              : fmt::format("its certificate is refused: {}",
+                                            X509_verify_cert_error_string(verdict)));
+}
+
+void tls_layer::fail(std::string_view reason) {
+    state_->failed = true;
+    throw error(error_code::connection_lost, fmt::format("{}{}", tls_failure, reason));
 }
 
 bool tls_layer::is_established() const {

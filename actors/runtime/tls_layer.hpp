@@ -53,6 +53,7 @@ private:
     void shake_hands();
     void write(std::string_view plain);
     void check_result(int returned);
+    [[noreturn]] void fail(std::string_view reason);
 
     std::shared_ptr<tls_context> context_;
     std::string host_;

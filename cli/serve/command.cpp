@@ -15,7 +15,6 @@
 #include "actors/gateway/rest/gateway.hpp"
 #include "actors/gateway/thrift/gateway.hpp"
 #include "actors/node/node.hpp"
-#include "actors/runtime/endpoint.hpp"
 #include "actors/telemetry/dashboard/dashboard.hpp"
 #include "cli/serve/configuration.hpp"
 #include "persistence/files/disk_file_system.hpp"
@@ -25,16 +24,8 @@ namespace troupe {
 
 namespace {
 
-void check_exposure(const configuration& chosen) {
-    if (!chosen.insecure && !resolve_host(chosen.bind, 0).front().is_loopback()) {
-        throw error(error_code::invalid_argument,
-                    fmt::format("on {} anyone who can reach this machine could read and change the "
-                                "data, with no password; bind to 127.0.0.1, or add --insecure",
-                                quote(chosen.bind)));
-    }
-}
-
-/// Blocks the signals that stop the node, in this thread and all that it starts, for `sigwait`.
+/// Blocks the signals that stop the node, in this thread and all that it starts, for
+/// `sigtimedwait`.
 sigset_t prepare_process() {
     rlimit descriptors{};
     ::getrlimit(RLIMIT_NOFILE, &descriptors);
@@ -57,7 +48,7 @@ sigset_t prepare_process() {
 
 int run_serve(const serve_options& options) {
     configuration chosen = configure(options);
-    check_exposure(chosen);
+    node_certificates certificates(chosen);
     const sigset_t stops = prepare_process();
     const auto warnings = telemetry::start_log(chosen.log_format);
 
@@ -75,6 +66,7 @@ int run_serve(const serve_options& options) {
     }
     const auto files = open_data_directory(chosen.data);
     node served(*files, chosen.node);
+    node_security security(chosen, certificates, served);
 
     const auto service_of = [&served](event_loop& loop) -> service& {
         return served.service_of(loop);
@@ -85,13 +77,16 @@ int run_serve(const serve_options& options) {
     const connection_options connections{
         std::make_shared<request_budget>(memory_shares(chosen.node).requests)};
     const auto native = serve_native(
-        served.loops(), {chosen.bind, port(native::default_port), connections}, service_of);
+        served.loops(),
+        {chosen.bind, port(native::default_port), security.port("native", connections)},
+        service_of);
     const hbase_gateway hbase(
         served.loops(),
         {.address = chosen.bind,
          .rpc_port = port(hbase_rpc_port),
          .zookeeper_port = port(hbase_zookeeper_port),
-         .connections = connections,
+         .connections = security.port("hbase", connections),
+         .zookeeper_connections = security.port("zookeeper", connections),
          .advertise = chosen.advertise,
          .scanner_lease = chosen.node.scanner_lease,
          .switch_compactions = [&served](bool on) { return served.switch_compactions(on); }},
@@ -100,15 +95,16 @@ int run_serve(const serve_options& options) {
                                 {.address = chosen.bind,
                                  .one_port = port(thrift_one_port),
                                  .two_port = port(thrift_two_port),
-                                 .connections = connections,
+                                 .connections = security.port("thrift", connections),
                                  .server = hbase.server(),
                                  .scanner_lease = chosen.node.scanner_lease},
                                 service_of);
-    const rest_gateway rest(served.loops(),
-                            {.port = {chosen.bind, port(rest_port), connections},
-                             .host_names = chosen.http_hosts,
-                             .server = hbase.server()},
-                            service_of);
+    const rest_gateway rest(
+        served.loops(),
+        {.port = {chosen.bind, port(rest_port), security.port("rest", connections)},
+         .host_names = chosen.http_hosts,
+         .server = hbase.server()},
+        service_of);
     std::optional<telemetry::dashboard> dashboard;
     if (chosen.has_telemetry) {
         const node_entry self{hbase.server().host, chosen.port_offset};
@@ -118,7 +114,8 @@ int run_serve(const serve_options& options) {
                                               .host_names = chosen.http_hosts,
                                               .node_name = self.address(native::default_port),
                                               .slow_request = chosen.slow_request,
-                                              .warnings = warnings});
+                                              .warnings = warnings,
+                                              .connections = security.port("dashboard")});
     }
 
     std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}, "
@@ -127,14 +124,17 @@ int run_serve(const serve_options& options) {
                              thrift.one_port(), thrift.two_port(), rest.port(),
                              dashboard ? fmt::format(", dashboard port {}", dashboard->port()) : "")
               << std::flush;
-    int received = 0;
-    ::sigwait(&stops, &received);
+    const timespec between_refreshes{.tv_sec = 1};
+    do {
+        certificates.refresh();
+    } while (::sigtimedwait(&stops, nullptr, &between_refreshes) < 0);
     if (dashboard) {
         dashboard->announce_stop();
     }
     if (!halted) {
         served.leave();
     }
+    security.close();
     return halted ? 1 : 0;
 }
 

@@ -9,7 +9,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <toml++/toml.h>
 #include <unistd.h>
@@ -28,6 +28,7 @@ constexpr std::uint64_t mebibyte = 1 << 20;
 struct given {
     std::string name;
     std::string text;
+    std::filesystem::path folder{}; ///< That of the configuration file.
 
     [[noreturn]] void expect(std::string_view wanted) const {
         refuse(fmt::format("{} must be {}, not {}", name, wanted, quote(text)));
@@ -74,6 +75,17 @@ struct given {
         return text;
     }
 
+    std::string path() const {
+        if (text.empty()) {
+            expect("the path of a file");
+        }
+        return folder / text;
+    }
+
+    std::vector<std::string> list() const {
+        return absl::StrSplit(text, absl::ByAnyChar(", "), absl::SkipEmpty());
+    }
+
     bool flag() const {
         if (text != "true" && text != "false") {
             expect("true or false");
@@ -92,16 +104,38 @@ const std::map<std::string_view, setter> setters = {
     {"data", [](configuration& to, const given& value) { to.data = value.text; }},
     {"bind", [](configuration& to, const given& value) { to.bind = value.text; }},
     {"advertise", [](configuration& to, const given& value) { to.advertise = value.text; }},
-    {"http_hosts",
-     [](configuration& to, const given& value) {
-         to.http_hosts = absl::StrSplit(value.text, absl::ByAnyChar(", "), absl::SkipEmpty());
-     }},
+    {"http_hosts", [](configuration& to, const given& value) { to.http_hosts = value.list(); }},
     {"zookeeper",
      [](configuration& to, const given& value) { cluster_of(to).zookeeper = value.text; }},
     {"cluster", [](configuration& to, const given& value) { cluster_of(to).name = value.text; }},
     {"zone",
      [](configuration& to, const given& value) { cluster_of(to).self.zone = value.label(); }},
     {"insecure", [](configuration& to, const given& value) { to.insecure = value.flag(); }},
+    {"ca", [](configuration& to,
+              const given& value) { to.security.certificates.authority = value.path(); }},
+    {"cert", [](configuration& to,
+                const given& value) { to.security.certificates.certificate = value.path(); }},
+    {"cert_key",
+     [](configuration& to, const given& value) { to.security.certificates.key = value.path(); }},
+    {"plain_text",
+     [](configuration& to, const given& value) {
+         for (const std::string& name : value.list()) {
+             if (std::ranges::count(port_names, name) == 0) {
+                 value.expect(fmt::format("some of {}", fmt::join(port_names, ", ")));
+             }
+             to.security.plain_text.insert(name);
+         }
+     }},
+    {"authentication",
+     [](configuration& to, const given& value) { to.security.authentication = value.flag(); }},
+    {"superusers",
+     [](configuration& to, const given& value) { to.security.superusers = value.list(); }},
+    {"audit_log",
+     [](configuration& to, const given& value) { to.security.audit_log = value.path(); }},
+    {"zookeeper_secret",
+     [](configuration& to, const given& value) { to.security.zookeeper_secret = value.path(); }},
+    {"zookeeper_ca",
+     [](configuration& to, const given& value) { to.security.zookeeper_authority = value.path(); }},
     {"telemetry", [](configuration& to, const given& value) { to.has_telemetry = value.flag(); }},
     {"slow_request_ms",
      [](configuration& to, const given& value) {
@@ -206,7 +240,8 @@ void read_file(const std::string& path, configuration& to) {
             refuse(fmt::format("{}: unknown setting {}; the settings are {}", place,
                                quote(key.str()), names));
         }
-        given found{fmt::format("{}: {}", place, key.str()), value.value_or(std::string())};
+        given found{fmt::format("{}: {}", place, key.str()), value.value_or(std::string()),
+                    std::filesystem::path(path).parent_path()};
         if (value.is_boolean()) {
             found.text = value.value_or(false) ? "true" : "false";
         } else if (value.is_integer()) {

@@ -9,6 +9,7 @@
 #include "actors/node/node_settings.hpp"
 #include "actors/telemetry/dashboard/log.hpp"
 #include "cli/serve/command.hpp"
+#include "cli/serve/security.hpp"
 
 namespace troupe {
 
@@ -20,6 +21,7 @@ struct configuration {
     std::vector<std::string> http_hosts;
     std::uint16_t port_offset = 0;
     bool insecure = false;
+    security_settings security;
     telemetry::log_format log_format = telemetry::log_format::text;
     bool has_telemetry = true;
     std::chrono::milliseconds slow_request{100};

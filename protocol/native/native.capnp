@@ -34,6 +34,12 @@ struct Error {
   message @1 :Data;
 }
 
+# Stands in place of a Request, once, if the node has asked for it.
+struct Login {
+  user @0 :Data;
+  secret @1 :Data;  # A password or a token.
+}
+
 struct Welcome {
   struct Member {
     node @0 :UInt64;

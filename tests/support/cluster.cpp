@@ -43,8 +43,9 @@ bool has_settled(const region_descriptor& region, std::size_t copies_wanted,
 
 } // namespace
 
-cluster::cluster(std::size_t nodes, const std::string& settings,
-                 const zookeeper_server& zookeeper) {
+cluster::cluster(std::size_t nodes, const std::string& settings, const zookeeper_server& zookeeper,
+                 credentials login)
+    : login_(std::move(login)) {
     static std::atomic<int> clusters = 0;
     settings_ = fmt::format("{}\nzookeeper = '{}'\ncluster = 'test-{}'\n", settings,
                             zookeeper.address(), ++clusters);
@@ -76,7 +77,9 @@ cluster_status cluster::status() const {
     for (auto member = nodes_.begin(); member != nodes_.end() && !seen.ok(); ++member) {
         if (member->is_running()) {
             seen = attempt([&] {
-                return client({.address = member->address(), .timeout = std::chrono::seconds(5)})
+                return client({.address = member->address(),
+                               .timeout = std::chrono::seconds(5),
+                               .login = login_})
                     .administer(admin::read_status{});
             });
         }

@@ -5,6 +5,7 @@
 #include <deque>
 #include <string>
 
+#include "actors/client/credentials.hpp"
 #include "protocol/model/admin.hpp"
 #include "tests/support/server.hpp"
 #include "tests/support/zookeeper.hpp"
@@ -13,9 +14,11 @@ namespace troupe {
 
 class cluster {
 public:
-    /// `settings` are lines for each node's configuration file. Returns once it has settled.
+    /// `settings` are lines for each node's configuration file. `login` is for asking their
+    /// status. Returns once it has settled.
     explicit cluster(std::size_t nodes = 3, const std::string& settings = {},
-                     const zookeeper_server& zookeeper = shared_zookeeper());
+                     const zookeeper_server& zookeeper = shared_zookeeper(),
+                     credentials login = {});
 
     /// The whole configuration file of a node.
     const std::string& settings() const {
@@ -49,6 +52,7 @@ private:
     /// Empty if the cluster has settled.
     std::string unrest_in(const cluster_status& seen) const;
 
+    credentials login_;
     std::string settings_;
     std::deque<server> nodes_;
 };

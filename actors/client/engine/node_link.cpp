@@ -10,6 +10,8 @@ namespace {
 
 constexpr const char* no_answer = "it does not answer";
 
+constexpr char tls_alert = '\x15';
+
 /// The id of the node's greeting.
 constexpr native::request_id greeting{};
 
@@ -39,6 +41,10 @@ public:
 
 private:
     std::size_t read_preface(std::string_view input) {
+        if (input.starts_with(tls_alert)) {
+            throw error(error_code::unsupported,
+                        std::string(tls_failure) + "it takes only TLS; give --client-file or --ca");
+        }
         const auto version = native::read_preface(input);
         if (version && *version != native::protocol_version) {
             throw error(error_code::unsupported,
@@ -54,11 +60,11 @@ private:
     bool has_preface_ = false;
 };
 
-node_link::node_link(event_loop& loop, std::string address,
+node_link::node_link(event_loop& loop, std::string address, const link_security& security,
                      std::chrono::milliseconds greeting_timeout, hooks events)
     : loop_(loop), address_(std::move(address)),
-      host_(parse_address(address_, native::default_port)), greeting_timeout_(greeting_timeout),
-      hooks_(std::move(events)) {}
+      host_(parse_address(address_, native::default_port)), security_(security),
+      greeting_timeout_(greeting_timeout), hooks_(std::move(events)) {}
 
 void node_link::abandon() {
     if (link_) {
@@ -127,7 +133,13 @@ void node_link::find_host() {
 
 void node_link::connect_to(std::size_t endpoint_index) {
     auto speaker = std::make_shared<node_session>(*this, endpoint_index);
-    connect(loop_, endpoints_[endpoint_index], {}, [&](connection_ptr link) {
+    has_shown_login_ = false;
+    if (security_.tls) {
+        // Files that are half replaced are read again next time.
+        attempt([&] { return security_.tls->reload(); });
+    }
+    const connection_options way{.tls = security_.tls, .tls_host = host_.host};
+    connect(loop_, endpoints_[endpoint_index], way, [&](connection_ptr link) {
         link_ = std::move(link);
         native::append_preface(link_->output());
         return speaker;
@@ -143,10 +155,12 @@ void node_link::receive(native::request_id id, native::reply arrived) {
     if (!greeted_) {
         const auto* welcome = std::get_if<native::welcome>(&arrived);
         if (welcome == nullptr) {
-            throw failure_in(arrived);
+            log_in(failure_in(arrived));
+            return;
         }
         hooks_.greeted(*welcome);
         greeted_ = true;
+        refusal_.reset();
         node_ = welcome->node;
         link_->send(std::exchange(unsent_, {}));
     }
@@ -155,8 +169,34 @@ void node_link::receive(native::request_id id, native::reply arrived) {
     }
 }
 
+/// Throws `error` unless the node wants a login and may have ours.
+void node_link::log_in(const error& demand) {
+    std::string reason = demand.what();
+    if (demand.code() == error_code::not_authenticated && security_.login &&
+        !std::exchange(has_shown_login_, true)) {
+        if (link_->transport().is_private()) {
+            native::encode(link_->output(), *security_.login);
+            return;
+        }
+        reason = "a password or a token is not sent in plain text; give --ca or --tls";
+    }
+    refusal_ = error(demand.code(), fmt::format("cannot log in at {}: {}", address_, reason));
+    throw error(*refusal_);
+}
+
+error node_link::failure_to_reach(std::string_view reason) const {
+    const char* const advice = reason.starts_with(tls_failure)
+                                   ? "check the address and the certificates"
+                                   : "check the address, and that `troupe serve` is running";
+    return {error_code::unavailable,
+            fmt::format("cannot reach a node at {} ({}); {}", address_, reason, advice)};
+}
+
 void node_link::lost(std::size_t endpoint_index, std::string_view reason) {
     link_.reset();
+    if (!greeted_ && reason.starts_with(tls_failure)) {
+        refusal_ = failure_to_reach(reason);
+    }
     if (std::exchange(greeted_, false)) {
         ++generation_;
         hooks_.lost();
@@ -168,10 +208,7 @@ void node_link::lost(std::size_t endpoint_index, std::string_view reason) {
     } else {
         endpoints_.clear();
         hooks_.lost();
-        fail_all({error_code::unavailable,
-                  fmt::format("cannot reach a node at {} ({}); check the address, and that "
-                              "`troupe serve` is running",
-                              address_, reason)});
+        fail_all(std::exchange(refusal_, std::nullopt).value_or(failure_to_reach(reason)));
     }
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "actors/client/engine/link_security.hpp"
 #include "actors/runtime/host_lookup.hpp"
 #include "protocol/native/codec.hpp"
 
@@ -23,9 +24,9 @@ public:
         task lost = [] {};
     };
 
-    /// Throws `error` if the address is malformed.
-    node_link(event_loop& loop, std::string address, std::chrono::milliseconds greeting_timeout,
-              hooks events);
+    /// Throws `error` if the address is malformed. `security` must outlive it.
+    node_link(event_loop& loop, std::string address, const link_security& security,
+              std::chrono::milliseconds greeting_timeout, hooks events);
 
     template <class Request, class Reply>
     void exchange(const Request& request, callback<Reply> reply) {
@@ -80,12 +81,15 @@ private:
     void find_host();
     void connect_to(std::size_t endpoint_index);
     void receive(native::request_id id, native::reply arrived);
+    void log_in(const error& demand);
+    error failure_to_reach(std::string_view reason) const;
     void lost(std::size_t endpoint_index, std::string_view reason);
     void fail_all(const error& failure);
 
     event_loop& loop_;
     std::string address_;
     host_and_port host_;
+    const link_security& security_;
     std::chrono::milliseconds greeting_timeout_;
     hooks hooks_;
 
@@ -95,9 +99,11 @@ private:
     node_id node_{};
     std::uint64_t generation_ = 0;
     bool greeted_ = false;
+    bool has_shown_login_ = false; ///< On the present connection.
     bool heard_ = false;
     bool closed_ = false;
-    std::string unsent_; ///< Frames that wait for the greeting.
+    std::optional<error> refusal_; ///< Tells more than the silence of the host's other addresses.
+    std::string unsent_;           ///< Frames that wait for the greeting.
     std::unordered_map<native::request_id, handler> awaited_;
     native::request_id last_id_{};
 };

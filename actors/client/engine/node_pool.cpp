@@ -34,8 +34,9 @@ std::vector<std::string> seed_addresses(std::string_view list) {
     return seeds;
 }
 
-node_pool::node_pool(event_loop& loop, const client_options& options)
-    : loop_(loop), greeting_timeout_(std::min(options.timeout, max_greeting_timeout)),
+node_pool::node_pool(event_loop& loop, const client_options& options, link_security security)
+    : loop_(loop), security_(std::move(security)),
+      greeting_timeout_(std::min(options.timeout, max_greeting_timeout)),
       tick_(std::max(std::min(options.patience, max_patience) / watched_link::ticks_of_patience,
                      1ms)) {
     for (const std::string& address : seed_addresses(options.address)) {
@@ -51,7 +52,7 @@ node_pool::link_number node_pool::link_at(const std::string& address) {
     }
     const link_number number = links_.size();
     links_.emplace_back(
-        loop_, address, greeting_timeout_,
+        loop_, address, security_, greeting_timeout_,
         node_link::hooks{.greeted = [this](const native::welcome& greeting) { greeted(greeting); },
                          .lost = [this, number] { distrust(number); }});
     by_address_.emplace(address, number);
@@ -62,6 +63,7 @@ void node_pool::open(callback<done> reply) {
     struct opening {
         callback<done> reply;
         std::size_t unanswered;
+        std::optional<error> failure{};
     };
     const auto shared = std::make_shared<opening>(opening{std::move(reply), seeds_});
     const callback<native::welcome> take = [this, shared](const result<native::welcome>& answer) {
@@ -70,8 +72,14 @@ void node_pool::open(callback<done> reply) {
             learn(answer.value().members);
             dial_some();
             std::exchange(shared->reply, nullptr)(done{});
-        } else if (shared->reply && is_last) {
-            std::exchange(shared->reply, nullptr)(answer.error());
+        } else if (shared->reply) {
+            // A node that refuses us tells more than one that is down.
+            if (!shared->failure || shared->failure->code() != error_code::not_authenticated) {
+                shared->failure = answer.error();
+            }
+            if (is_last) {
+                std::exchange(shared->reply, nullptr)(*shared->failure);
+            }
         }
     };
     for (link_number seed = 0; seed < seeds_; ++seed) {

@@ -22,7 +22,7 @@ public:
     /// Links keep their numbers for as long as the pool lasts.
     using link_number = std::size_t;
 
-    node_pool(event_loop& loop, const client_options& options);
+    node_pool(event_loop& loop, const client_options& options, link_security security);
 
     /// Answers when a node has named the cluster's members, or no address has answered.
     void open(callback<done> reply);
@@ -71,6 +71,7 @@ private:
     void tick();
 
     event_loop& loop_;
+    link_security security_;
     std::chrono::milliseconds greeting_timeout_;
     std::chrono::milliseconds tick_;
     request_limits limits_;

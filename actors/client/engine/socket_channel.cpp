@@ -4,8 +4,10 @@
 
 namespace troupe::engine {
 
-socket_channel::socket_channel(event_loop& loop, const client_options& options)
-    : nodes_(loop, options), reads_(options.reads), copy_choice_(std::random_device()()) {}
+socket_channel::socket_channel(event_loop& loop, const client_options& options,
+                               link_security security)
+    : nodes_(loop, options, std::move(security)), reads_(options.reads),
+      copy_choice_(std::random_device()()) {}
 
 route socket_channel::route_to(const region_descriptor& region, intent purpose) {
     const auto by = [&](node_pool::link_number link, reach copy, bool forwarded) {

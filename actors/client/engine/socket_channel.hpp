@@ -9,7 +9,7 @@ namespace troupe::engine {
 
 class socket_channel final : public channel {
 public:
-    socket_channel(event_loop& loop, const client_options& options);
+    socket_channel(event_loop& loop, const client_options& options, link_security security);
 
     /// Answers when a node has, or none will.
     void open(callback<done> reply) {

@@ -102,8 +102,9 @@ private:
 
 channel_maker native_wire(const client_options& options) {
     seed_addresses(options.address); // A malformed one is refused here, and not on the loop.
-    return {[options](event_loop& loop, callback<done> opened) {
-        auto made = std::make_unique<socket_channel>(loop, options);
+    return {[options, security = link_security(options.login)](event_loop& loop,
+                                                               callback<done> opened) {
+        auto made = std::make_unique<socket_channel>(loop, options, security);
         made->open(std::move(opened));
         return made;
     }};

@@ -15,9 +15,10 @@ void inquire(node_link& link, callback<native::welcome> reply) {
 } // namespace
 
 watched_link::watched_link(event_loop& loop, const std::string& address,
+                           const link_security& security,
                            std::chrono::milliseconds greeting_timeout, node_link::hooks events)
-    : link_(loop, address, greeting_timeout, std::move(events)),
-      probe_(loop, address, greeting_timeout, {}) {}
+    : link_(loop, address, security, greeting_timeout, std::move(events)),
+      probe_(loop, address, security, greeting_timeout, {}) {}
 
 void watched_link::tick() {
     const bool heard = link_.take_heard();

@@ -14,7 +14,7 @@ public:
     /// A node is silent once it has let this many pass.
     static constexpr unsigned ticks_of_patience = 8;
 
-    watched_link(event_loop& loop, const std::string& address,
+    watched_link(event_loop& loop, const std::string& address, const link_security& security,
                  std::chrono::milliseconds greeting_timeout, node_link::hooks events);
 
     node_link& link() {

@@ -79,7 +79,8 @@ hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
             return hbase::make_rpc_session(std::move(link), state);
         });
     zookeeper_ = std::make_unique<listener>(
-        loops, listener_options{options.address, options.zookeeper_port, options.connections},
+        loops,
+        listener_options{options.address, options.zookeeper_port, options.zookeeper_connections},
         [states](connection_ptr link) {
             const auto& state = states[link->loop().index()];
             return hbase::make_zookeeper_session(std::move(link), [state] {

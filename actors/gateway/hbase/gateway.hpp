@@ -20,6 +20,7 @@ struct hbase_options {
     std::uint16_t rpc_port = hbase_rpc_port;
     std::uint16_t zookeeper_port = hbase_zookeeper_port;
     connection_options connections;
+    connection_options zookeeper_connections{};
 
     /// `HOST` or `HOST:PORT`, where clients are told to find the RPC port. If it is empty they are
     /// told `address`, or the machine's name if that is every address.

@@ -1,17 +1,24 @@
 #include "actors/gateway/http/server.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
+#include "actors/gateway/http/login.hpp"
 #include "actors/gateway/http/wire.hpp"
+#include "actors/runtime/lifeline.hpp"
 
 namespace troupe::http {
 
 /// One request, from its admission to the last byte of its response.
 class exchange : public std::enable_shared_from_this<exchange> {
 public:
-    exchange(connection_ptr link, request asked, framing form, std::size_t size)
-        : link_(std::move(link)), request_(std::move(asked)), form_(form), size_(size) {
+    exchange(connection_ptr link, request asked, framing form, std::size_t size,
+             std::string login_answer)
+        : link_(std::move(link)), request_(std::move(asked)), form_(form), size_(size),
+          login_answer_(std::move(login_answer)) {
         link_->admit(size_);
     }
 
@@ -29,6 +36,9 @@ public:
         }
         if (answer.more && !form_.takes_chunks) {
             form_.keep_alive = false;
+        }
+        if (!login_answer_.empty()) {
+            answer.headers.push_back({"WWW-Authenticate", login_answer_});
         }
         append_head(link_->output(), answer, form_);
         if (form_.head_only || !link_->is_open()) {
@@ -103,6 +113,7 @@ private:
     request request_;
     framing form_;
     std::size_t size_;
+    std::string login_answer_;
     std::shared_ptr<body_source> source_;
     bool answered_ = false;
     bool finished_ = false;
@@ -134,10 +145,12 @@ public:
         case request_reader::progress::in_head:
             return 0;
         case request_reader::progress::in_body:
-            await_body();
+            if (screen()) {
+                await_body();
+            }
             return 0;
         case request_reader::progress::complete:
-            return serve();
+            return screen() ? serve() : 0;
         default:
             refuse(reader_.refusal());
             return 0;
@@ -151,13 +164,47 @@ public:
     }
 
 private:
+    /// Decides, once for each request and before its body is taken, whether it is served. False
+    /// while that is being found out.
+    bool screen() {
+        if (std::exchange(screened_, true)) {
+            return !logging_in_;
+        }
+        request& asked = reader_.current();
+        asked.encrypted = link_->transport().encrypted;
+        if (const auto objection = options_->guard.objection_to(asked)) {
+            refusal_ = text_response(403, *objection);
+        } else if (link_->logins() != nullptr &&
+                   std::ranges::count(options_->open_paths, asked.path) == 0) {
+            logging_in_ = true;
+            log_in(link_, asked,
+                   alive_.guard([this](const result<http_login>& login) { take(login); }));
+            if (logging_in_) {
+                link_->pause();
+            }
+        }
+        return !logging_in_;
+    }
+
+    void take(const result<http_login>& login) {
+        if (login.ok()) {
+            link_->trust();
+            reader_.current().principal = login.value().who;
+            login_answer_ = login.value().answer;
+        } else {
+            refusal_ = refusal_of_login(*link_, login.error());
+        }
+        logging_in_ = false;
+        link_->resume();
+    }
+
     void await_body() {
         if (std::exchange(awaiting_body_, true)) {
             return;
         }
         const request& asked = reader_.current();
-        if (const auto objection = options_->guard.objection_to(asked)) {
-            refuse(text_response(403, *objection));
+        if (refusal_) {
+            refuse(*refusal_);
         } else if (absl::EqualsIgnoreCase(std::string(asked.header("Expect").value_or("")),
                                           "100-continue") &&
                    reader_.current_framing().takes_chunks) {
@@ -169,13 +216,15 @@ private:
         const framing form = reader_.current_framing();
         request asked = std::move(reader_.current());
         const std::size_t size = reader_.next();
-        const auto started = std::make_shared<exchange>(link_, std::move(asked), form, size);
+        const auto started = std::make_shared<exchange>(link_, std::move(asked), form, size,
+                                                        std::exchange(login_answer_, {}));
         last_ = started;
         awaiting_body_ = false;
+        screened_ = false;
 
         const responder respond(started);
-        if (const auto objection = options_->guard.objection_to(started->asked())) {
-            respond(text_response(403, *objection));
+        if (auto refusal = std::exchange(refusal_, std::nullopt)) {
+            respond(std::move(*refusal));
             return size;
         }
         try {
@@ -198,7 +247,15 @@ private:
     handler handle_;
     request_reader reader_;
     std::shared_ptr<exchange> last_;
+
+    // Of the request that is being read.
+    std::optional<response> refusal_;
+    std::string login_answer_;
+    bool screened_ = false;
+    bool logging_in_ = false;
     bool awaiting_body_ = false;
+
+    lifeline alive_;
 };
 
 } // namespace
@@ -206,8 +263,13 @@ private:
 std::unique_ptr<listener> serve(runtime& loops, const listener_options& port,
                                 server_options options, handler_factory make_handler) {
     options.guard.host_names.push_back(port.address);
+    listener_options explained = port;
+    explained.connections.plain_text_refusal = "HTTP/1.1 400 Bad Request\r\n"
+                                               "Connection: close\r\n"
+                                               "Content-Type: text/plain\r\n\r\n"
+                                               "this port takes only TLS; use https://\n";
     return std::make_unique<listener>(
-        loops, port,
+        loops, explained,
         [options = std::make_shared<const server_options>(std::move(options)),
          make_handler = std::move(make_handler)](connection_ptr link) {
             handler handle = make_handler(*link);

@@ -1,5 +1,5 @@
 // An HTTP/1.1 server on the node's loops. A connection's requests are served one at a time, in
-// order, and each passes the guard first.
+// order, and each passes the guard first, and the login if the port has a desk.
 //
 //     const auto port = http::serve(loops, {.port = 8080}, {}, [](const connection&) {
 //         return [](http::request& asked, const http::responder& respond) {
@@ -11,6 +11,8 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "actors/gateway/http/guard.hpp"
 #include "actors/gateway/http/message.hpp"
@@ -42,6 +44,7 @@ using handler_factory = std::function<handler(const connection&)>;
 struct server_options {
     http::guard guard; ///< The address that the port is bound to is added to its names.
     std::size_t max_body_size = 1 << 20;
+    std::vector<std::string> open_paths{}; ///< These need no login.
 };
 
 /// Serves until the listener is destroyed. Throws `error` if the port cannot be had.

@@ -161,9 +161,11 @@ response request_reader::refusal() const {
                                               "divide the request",
                                               state_->max_body_size));
     }
-    return text_response(400, fmt::format("the request is not well-formed HTTP/1.1 ({}); this port "
-                                          "takes plain http://, with URLs percent-encoded",
-                                          state_->fault.message()));
+    return text_response(
+        400,
+        fmt::format("the request is not well-formed HTTP/1.1 ({}); "
+                    "percent-encode the URL, and use https:// only if the node has a certificate",
+                    state_->fault.message()));
 }
 
 std::size_t request_reader::next() {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/gateway/native/greeting.hpp"
 #include "protocol/native/codec.hpp"
 
 namespace troupe {
@@ -82,11 +83,11 @@ class native_session final : public session {
 public:
     native_session(connection_ptr link, service& node)
         : link_(std::move(link)), node_(node),
-          principal_(std::make_shared<principal>(principal{.address = link_->peer_address()})) {}
+          greeting_(link_, std::bind_front(&native_session::welcome, this)) {}
 
     std::size_t receive(std::string_view input) override {
-        if (!greeted_) {
-            return greet(input);
+        if (!principal_) {
+            return greeting_.receive(input);
         }
         if (to_skip_ > 0) {
             return skip(input);
@@ -117,19 +118,9 @@ public:
     }
 
 private:
-    std::size_t greet(std::string_view input) {
-        const auto version = native::read_preface(input);
-        if (!version) {
-            return 0;
-        }
-        greeted_ = true;
-        native::append_preface(link_->output());
-        if (*version == native::protocol_version) {
-            serve({}, 0, native::inquiry{});
-        } else {
-            link_->close();
-        }
-        return native::preface_size;
+    void welcome(principal_ptr who) {
+        principal_ = std::move(who);
+        serve({}, 0, native::inquiry{});
     }
 
     /// The frame is dropped as it arrives, and the connection goes on.
@@ -210,9 +201,9 @@ private:
 
     connection_ptr link_;
     service& node_;
+    native_greeting greeting_;
     principal_ptr principal_;
     std::shared_ptr<page_queue> pages_ = std::make_shared<page_queue>(node_);
-    bool greeted_ = false;
     std::uint64_t to_skip_ = 0;
 };
 

@@ -120,7 +120,8 @@ std::string call::take_body(std::size_t max_size) {
 
 http::response call::created(std::string_view beneath) const {
     const auto host = request_.header("Host");
-    std::string url = (host ? fmt::format("http://{}", *host) : "") + request_.path;
+    const char* const scheme = request_.encrypted ? "https" : "http";
+    std::string url = (host ? fmt::format("{}://{}", scheme, *host) : "") + request_.path;
     if (!beneath.empty()) {
         url.append(url.ends_with('/') ? "" : "/").append(beneath);
     }

@@ -43,8 +43,10 @@ public:
           record_(first_view(node), wall_clock()), gatherer_(node, home_, record_.view()),
           browser_(node, home_), pulses_(node.loops().size(), std::chrono::steady_clock::now()) {
         listener_ = http::serve(
-            *own_, {options_.address, options_.port},
-            {.guard = {options_.host_names, /*allows_links=*/true}, .max_body_size = 0},
+            *own_, {options_.address, options_.port, options_.connections},
+            {.guard = {options_.host_names, /*allows_links=*/true},
+             .max_body_size = 0,
+             .open_paths = {"/healthz", "/readyz"}},
             [this](const connection& /*link*/) { return std::bind_front(&state::handle, this); });
         for (std::size_t index = 0; index < pulses_.size(); ++index) {
             start_collector(node.loops().loop(index));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/runtime/connection.hpp"
 #include "actors/telemetry/dashboard/log.hpp"
 #include "actors/telemetry/node_probe.hpp"
 
@@ -22,6 +23,7 @@ struct dashboard_options {
     std::string node_name;               ///< Unless it is in a cluster, whose catalog names it.
     std::chrono::milliseconds slow_request{};
     std::shared_ptr<warning_queue> warnings;
+    connection_options connections{};
 };
 
 /// Made and destroyed off the node's loops, while they run.

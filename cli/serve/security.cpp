@@ -1,0 +1,152 @@
+#include "cli/serve/security.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include "actors/login/account_desk.hpp"
+#include "actors/node/node.hpp"
+#include "actors/runtime/endpoint.hpp"
+#include "actors/runtime/small_file.hpp"
+#include "actors/security/audit_log.hpp"
+#include "cli/serve/configuration.hpp"
+
+namespace troupe {
+
+namespace {
+
+constexpr std::chrono::days renewal_time{30};
+
+void require(bool holds, const std::string& rule) {
+    if (!holds) {
+        throw error(error_code::invalid_argument, rule);
+    }
+}
+
+void check(const configuration& chosen) {
+    const security_settings& security = chosen.security;
+    const tls_files& files = security.certificates;
+    require(files.certificate.empty() == files.key.empty(), "set both cert and cert_key");
+    require(security.has_tls() || (files.authority.empty() && security.plain_text.empty()),
+            "ca and plain_text have a meaning only with cert and cert_key");
+    require(chosen.node.cluster ||
+                (security.zookeeper_secret.empty() && security.zookeeper_authority.empty()),
+            "zookeeper_secret and zookeeper_ca have a meaning only in a cluster");
+    if (!security.requires_login()) {
+        require(security.superusers.empty() && security.audit_log.empty(),
+                "superusers and audit_log have a meaning only with authentication");
+        require(chosen.insecure || resolve_host(chosen.bind, 0).front().is_loopback(),
+                fmt::format("on {} anyone who can reach this machine could read and change the "
+                            "data; set up logins with `troupe secure`, bind to 127.0.0.1, or add "
+                            "--insecure",
+                            quote(chosen.bind)));
+        return;
+    }
+    require(!chosen.insecure, "--insecure is at odds with authentication; drop it, or set "
+                              "authentication = false");
+    require(!security.superusers.empty(),
+            "with authentication, name the first administrator in superusers");
+    require(!chosen.node.cluster || (security.has_tls() && !security.zookeeper_secret.empty()),
+            "with authentication, a cluster's nodes need ca, cert, cert_key and zookeeper_secret; "
+            "`troupe secure` makes them");
+}
+
+} // namespace
+
+node_certificates::node_certificates(configuration& chosen) {
+    check(chosen);
+    const security_settings& security = chosen.security;
+    const auto load = [this](tls_role role, const tls_files& files) {
+        return all_.emplace_back(std::make_shared<tls_context>(role, files));
+    };
+    if (security.has_tls()) {
+        ports_ = load(tls_role::server, security.certificates);
+    }
+    if (!chosen.node.cluster) {
+        return;
+    }
+    cluster_settings& cluster = *chosen.node.cluster;
+    if (security.has_tls()) {
+        cluster.tls = load(tls_role::peer, security.certificates);
+        require(cluster.tls->names(cluster.self.host),
+                fmt::format("other nodes call this one {}, which its certificate does not name; "
+                            "set advertise to a name that it has",
+                            quote(cluster.self.host)));
+    }
+    if (!security.zookeeper_secret.empty()) {
+        cluster.zookeeper_access.secret =
+            read_secret(security.zookeeper_secret, "ZooKeeper's secret");
+    }
+    if (!security.zookeeper_authority.empty()) {
+        tls_files files = security.certificates;
+        files.authority = security.zookeeper_authority;
+        cluster.zookeeper_access.tls = load(tls_role::client, files);
+    }
+}
+
+void node_certificates::refresh() {
+    std::string fault;
+    bool changed = false;
+    for (const auto& each : all_) {
+        try {
+            changed |= each->reload();
+        } catch (const error& failure) {
+            fault = failure.what();
+        }
+    }
+    if (changed) {
+        spdlog::info("new connections use the certificates that have changed on disk");
+    }
+    if (std::exchange(last_fault_, fault) != fault && !fault.empty()) {
+        spdlog::warn("keeping the certificates in use: {}", fault);
+    }
+    const auto now = std::chrono::steady_clock::now();
+    if (!ports_ || (!changed && now < next_reminder_)) {
+        return;
+    }
+    next_reminder_ = now + std::chrono::days(1);
+    if (const std::chrono::days left = ports_->time_left(); left.count() < 0) {
+        spdlog::error("this node's certificate has expired; replace its files");
+    } else if (left < renewal_time) {
+        spdlog::warn("this node's certificate expires within {} days; replace its files",
+                     left.count() + 1);
+    }
+}
+
+node_security::node_security(const configuration& chosen, const node_certificates& certificates,
+                             node& served)
+    : settings_(chosen.security), tls_(certificates.for_ports()) {
+    if (!settings_.requires_login()) {
+        return;
+    }
+    audit = std::make_shared<security::audit_log>(
+        settings_.audit_log.empty() ? chosen.data + "/audit.log" : settings_.audit_log);
+    desk = std::make_shared<account_desk>([&served] { return served.catalog(); },
+                                          served.loops().loop(0), audit);
+}
+
+node_security::~node_security() {
+    close();
+}
+
+connection_options node_security::port(std::string_view name, connection_options usual) const {
+    ensure(std::ranges::count(port_names, name) == 1, "a port has one of the known names");
+    usual.tls = tls_;
+    usual.takes_plain_text = settings_.plain_text.contains(name);
+    usual.logins = desk;
+    if (name == "zookeeper") {
+        // Nobody logs in there, and its sessions drop silent peers themselves.
+        usual.login_timeout = {};
+    }
+    return usual;
+}
+
+void node_security::close() {
+    if (desk) {
+        desk->close();
+    }
+}
+
+} // namespace troupe

@@ -1,0 +1,23 @@
+// What a client sends when the node answers its preface with `not_authenticated`.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace troupe::native {
+
+inline constexpr std::size_t max_login_frame = 4 << 10;
+
+struct login {
+    std::string user;   ///< May be empty with a token.
+    std::string secret; ///< A password or a token.
+};
+
+/// Appends a frame with the id zero.
+void encode(std::string& to, const login& shown);
+
+/// Takes one whole frame. Throws `error` if it is malformed.
+login decode_login(std::string_view frame);
+
+} // namespace troupe::native
