@@ -1,4 +1,4 @@
-foreach(part serve secure operate shell transfer bench)
+foreach(part serve secure operate user shell transfer bench)
   add_subdirectory(${part})
 endforeach()
 
@@ -10,5 +10,6 @@ if(NOT TROUPE_SANITIZE)
   target_link_libraries(troupe PRIVATE -Wl,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--as-needed)
 endif()
 target_link_libraries(troupe PRIVATE
-  troupe_model troupe_serve troupe_secure troupe_operate troupe_shell troupe_transfer troupe_bench)
+  troupe_model troupe_serve troupe_secure troupe_operate troupe_user troupe_shell troupe_transfer
+  troupe_bench)
 install(TARGETS troupe COMPONENT server)

@@ -10,6 +10,7 @@
 #include "cli/serve/command.hpp"
 #include "cli/shell/command.hpp"
 #include "cli/transfer/command.hpp"
+#include "cli/user/command.hpp"
 #include "protocol/model/version.hpp"
 
 namespace troupe {
@@ -126,6 +127,51 @@ void add_operations(CLI::App& app, action& chosen) {
     check.add_option("TABLE", checked.table, "All tables and snapshots by default");
 }
 
+void add_user(CLI::App& app, action& chosen) {
+    CLI::App& group = *app.add_subcommand("user", "Manage accounts, passwords and tokens");
+    group.require_subcommand(1);
+    const auto add = [&](const char* name, const char* purpose, int (*run)(const user_options&)) {
+        CLI::App& command = *group.add_subcommand(name, purpose);
+        auto& options = runs(command, run, chosen);
+        add_connect(command, options.connection);
+        return std::tie(command, options);
+    };
+    const auto add_password = [](CLI::App& command, user_options& options) {
+        command
+            .add_option("--new-password-file", options.new_password_file,
+                        "In place of a prompt or standard input")
+            ->type_name("FILE");
+        command.add_flag("--no-password", options.no_password, "For tokens or groups alone")
+            ->excludes("--new-password-file");
+    };
+
+    auto [adding, added] = add("add", "Make an account", run_user_add);
+    adding.add_option("NAME", added.name)->required();
+    adding.add_option("--groups", added.groups, "With commas between")->delimiter(',');
+    add_password(adding, added);
+
+    auto [removing, removed] = add("remove", "With its tokens and grants", run_user_remove);
+    removing.add_option("NAME", removed.name)->required();
+
+    auto [changing, changed] = add("password", "Set a password", run_user_password);
+    changing.add_option("NAME", changed.name, "Your own by default");
+    add_password(changing, changed);
+
+    auto [grouping, grouped] = add("groups", "Replace an account's groups", run_user_groups);
+    grouping.add_option("NAME", grouped.name)->required();
+    grouping.add_option("GROUP", grouped.groups)->delimiter(',');
+
+    auto [issuing, issued] = add("token", "Make a token and print it", run_user_token);
+    issuing.add_option("NAME", issued.name, "Your own by default");
+    issuing.add_option("--days", issued.days, "How long it lasts: 90 by default, 0 for ever")
+        ->check(CLI::Range(0, 36'500));
+    issuing.add_option("--revoke", issued.revoked_token, "Ends the token with this id instead")
+        ->type_name("ID")
+        ->excludes("NAME", "--days");
+
+    add("list", "Show accounts, groups and the ids of tokens", run_user_list);
+}
+
 void add_shell(CLI::App& app, action& chosen) {
     CLI::App& command = *app.add_subcommand("shell", "Run HBase's shell commands");
     auto& options = runs(command, run_shell, chosen);
@@ -209,8 +255,8 @@ int run(int count, char** arguments) {
         std::cerr << app.help();
         return 1;
     };
-    for (const auto add :
-         {add_serve, add_secure, add_operations, add_shell, add_import, add_export, add_bench}) {
+    for (const auto add : {add_serve, add_secure, add_operations, add_user, add_shell, add_import,
+                           add_export, add_bench}) {
         add(app, chosen);
     }
     try {

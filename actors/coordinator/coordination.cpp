@@ -158,7 +158,8 @@ void check_disabled(const table_entry& table, std::string_view action) {
 
 bool is_system_view(const table_name& table) {
     return table.name_space == "hbase" &&
-           (table.qualifier == "meta" || table.qualifier == "namespace");
+           (table.qualifier == "meta" || table.qualifier == "namespace" ||
+            table.qualifier == "acl");
 }
 
 std::vector<region_id> ids_of(const std::vector<region_descriptor>& regions) {

@@ -31,8 +31,10 @@ scan_progress progress_of(read_status status, const scan_page& page) {
 } // namespace
 
 void scan_path::execute(const scan_request& request, callback<scan_page> reply) {
-    result<scanner_ptr> found =
-        attempt([&] { return request.open ? open(request.open) : find(request.scanner); });
+    result<scanner_ptr> found = attempt([&] {
+        return request.open ? open(request.open)
+                            : find(request.scanner, proven_user(request.principal));
+    });
     if (!found.ok()) {
         reply(found.error());
         return;
@@ -47,6 +49,7 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
     making->page.scanner = request.scanner;
     if (request.open) {
         making->page.scanner = scanner_id{++store_.resources.last_scanner};
+        source->owner = proven_user(request.principal);
         scanners_.emplace(making->page.scanner, source);
     }
     const std::uint64_t bytes = std::min(request.max_bytes, largest_page);
@@ -140,9 +143,9 @@ scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked,
     return opened;
 }
 
-scan_path::scanner_ptr scan_path::find(scanner_id id) {
+scan_path::scanner_ptr scan_path::find(scanner_id id, std::string_view user) {
     const auto found = scanners_.find(id);
-    if (found == scanners_.end()) {
+    if (found == scanners_.end() || found->second->owner != user) {
         throw error(error_code::unknown_scanner,
                     fmt::format("scanner {} has ended or expired; open a new one", raw(id)));
     }

@@ -3,6 +3,8 @@
 
 #include <chrono>
 #include <memory>
+#include <string>
+#include <string_view>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -40,6 +42,7 @@ private:
             : asked(std::move(of)), rows(std::move(view)) {}
 
         std::shared_ptr<const scan> asked;
+        std::string owner; ///< It is unknown to all other users.
         reader rows;
         fetched_blocks fetched;
         time_point last_used;
@@ -59,7 +62,7 @@ private:
 
     void wait_for_turn(aggregate_request request, callback<aggregate_totals> reply);
     scanner_ptr open(std::shared_ptr<const scan> asked, std::optional<read_point> at = {});
-    scanner_ptr find(scanner_id id);
+    scanner_ptr find(scanner_id id, std::string_view user);
     void start(reading read);
     void proceed(reading read);
     void fetch(reading read);

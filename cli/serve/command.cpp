@@ -6,6 +6,7 @@
 #include <optional>
 
 #include <fmt/core.h>
+#include <functional>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -68,8 +69,8 @@ int run_serve(const serve_options& options) {
     node served(*files, chosen.node);
     node_security security(chosen, certificates, served);
 
-    const auto service_of = [&served](event_loop& loop) -> service& {
-        return served.service_of(loop);
+    const auto service_of = [&security](event_loop& loop) -> service& {
+        return security.service_of(loop);
     };
     const auto port = [&chosen](std::uint16_t usual) {
         return static_cast<std::uint16_t>(usual + chosen.port_offset);
@@ -108,14 +109,17 @@ int run_serve(const serve_options& options) {
     std::optional<telemetry::dashboard> dashboard;
     if (chosen.has_telemetry) {
         const node_entry self{hbase.server().host, chosen.port_offset};
-        dashboard.emplace(served.probe(), telemetry::dashboard_options{
-                                              .address = chosen.bind,
-                                              .port = port(telemetry::dashboard_port),
-                                              .host_names = chosen.http_hosts,
-                                              .node_name = self.address(native::default_port),
-                                              .slow_request = chosen.slow_request,
-                                              .warnings = warnings,
-                                              .connections = security.port("dashboard")});
+        dashboard.emplace(served.probe(),
+                          telemetry::dashboard_options{
+                              .address = chosen.bind,
+                              .port = port(telemetry::dashboard_port),
+                              .host_names = chosen.http_hosts,
+                              .node_name = self.address(native::default_port),
+                              .slow_request = chosen.slow_request,
+                              .warnings = warnings,
+                              .connections = security.port("dashboard"),
+                              .service_of = service_of,
+                              .viewer_of = std::bind_front(&node_security::viewer_of, &security)});
     }
 
     std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}, "

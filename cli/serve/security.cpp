@@ -11,6 +11,8 @@
 #include "actors/runtime/endpoint.hpp"
 #include "actors/runtime/small_file.hpp"
 #include "actors/security/audit_log.hpp"
+#include "actors/security/clearance.hpp"
+#include "actors/security/guards.hpp"
 #include "cli/serve/configuration.hpp"
 
 namespace troupe {
@@ -117,7 +119,7 @@ void node_certificates::refresh() {
 
 node_security::node_security(const configuration& chosen, const node_certificates& certificates,
                              node& served)
-    : settings_(chosen.security), tls_(certificates.for_ports()) {
+    : settings_(chosen.security), tls_(certificates.for_ports()), served_(served) {
     if (!settings_.requires_login()) {
         return;
     }
@@ -125,6 +127,10 @@ node_security::node_security(const configuration& chosen, const node_certificate
         settings_.audit_log.empty() ? chosen.data + "/audit.log" : settings_.audit_log);
     desk = std::make_shared<account_desk>([&served] { return served.catalog(); },
                                           served.loops().loop(0), audit);
+    policy_ = std::make_shared<security::policy>(security::policy{settings_.superusers, audit});
+    guards_ = std::make_unique<security::guards>(
+        served.loops(), [&served](event_loop& loop) -> service& { return served.service_of(loop); },
+        policy_);
 }
 
 node_security::~node_security() {
@@ -141,6 +147,15 @@ connection_options node_security::port(std::string_view name, connection_options
         usual.login_timeout = {};
     }
     return usual;
+}
+
+service& node_security::service_of(const event_loop& loop) const {
+    return guards_ ? guards_->on(loop) : served_.service_of(loop);
+}
+
+viewer_ptr node_security::viewer_of(const principal_ptr& who) const {
+    return policy_ ? security::admit(policy_, *served_.catalog(), who)
+                   : std::make_shared<const viewer>();
 }
 
 void node_security::close() {

@@ -12,16 +12,21 @@
 
 #include "actors/runtime/connection.hpp"
 #include "actors/runtime/tls_context.hpp"
+#include "protocol/model/principal.hpp"
 
 namespace troupe {
 
 class account_desk;
 class node;
+class service;
+class viewer;
 struct configuration;
 
 namespace security {
 class audit_log;
-}
+class guards;
+struct policy;
+} // namespace security
 
 /// As the setting `plain_text` calls them.
 inline constexpr std::array<std::string_view, 6> port_names{"native", "hbase", "zookeeper",
@@ -77,6 +82,12 @@ public:
     /// For one of `port_names`.
     connection_options port(std::string_view name, connection_options usual = {}) const;
 
+    /// What every gateway is given: the node's own, behind the access check if logins are required.
+    service& service_of(const event_loop& loop) const;
+
+    /// From any thread. Throws `error` (not_authenticated).
+    std::shared_ptr<const viewer> viewer_of(const principal_ptr& who) const;
+
     /// Call it before a port's loop stops.
     void close();
 
@@ -87,6 +98,9 @@ public:
 private:
     const security_settings& settings_;
     std::shared_ptr<tls_context> tls_;
+    node& served_;
+    std::shared_ptr<const security::policy> policy_;
+    std::unique_ptr<security::guards> guards_;
 };
 
 } // namespace troupe

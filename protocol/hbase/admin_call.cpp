@@ -1,5 +1,8 @@
 #include "protocol/hbase/admin_call.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/core.h>
 
 #include "protocol/hbase/admin_methods.hpp"
@@ -10,11 +13,57 @@ namespace {
 /// Parsed messages take many times their size. This holds the split keys of the largest table.
 constexpr std::size_t max_admin_message_size = 16 << 20;
 
+/// Every user may call these, as in HBase. Those that list or describe show only what it may see.
+constexpr auto open_methods = std::to_array<std::string_view>({
+    "IsMasterRunning",
+    "IsMasterInMaintenanceMode",
+    "getProcedureResult",
+    "getSecurityCapabilities",
+    "IsBalancerEnabled",
+    "IsNormalizerEnabled",
+    "IsCatalogJanitorEnabled",
+    "IsCleanerChoreEnabled",
+    "IsSnapshotCleanupEnabled",
+    "IsSplitOrMergeEnabled",
+    "GetTableState",
+    "GetSchemaAlterStatus",
+    "GetTableDescriptors",
+    "ListTableDescriptorsByNamespace",
+    "ListTableDescriptorsByState",
+    "GetTableNames",
+    "ListTableNamesByNamespace",
+    "ListTableNamesByState",
+    "GetNamespaceDescriptor",
+    "ListNamespaceDescriptors",
+    "ListNamespaces",
+    "IsSnapshotDone",
+    "IsRestoreSnapshotDone",
+    "GetCompletedSnapshots",
+    "IsProcedureDone",
+    "GetOnlineRegion",
+    "GetRegionLoad",
+    "GetServerInfo",
+    "GetClusterId",
+    "GetActiveMaster",
+    "GetMasters",
+    "GetMetaRegionLocations",
+    "GetBootstrapNodes",
+    "GetConnectionRegistry",
+});
+
+admin_plan checked(admin_plan plan, const admin_call& call) {
+    if (plan.requests.empty() && std::ranges::count(open_methods, call.method) == 0) {
+        call.caller.require(call.method, plan.needs.rights, plan.needs.scope);
+    }
+    return plan;
+}
+
 } // namespace
 
 admin_plan plan_admin_call(const admin_call& call) {
-    for (const auto methods : {cluster_methods(), table_methods(), region_methods(),
-                               metric_methods(), server_methods(), snapshot_methods()}) {
+    for (const auto methods :
+         {cluster_methods(), table_methods(), region_methods(), metric_methods(), server_methods(),
+          snapshot_methods(), access_methods()}) {
         for (const admin_method& method : methods) {
             if (method.name != call.method || method.service != call.service) {
                 continue;
@@ -24,7 +73,7 @@ admin_plan plan_admin_call(const admin_call& call) {
                             fmt::format("a {} call may have at most {} bytes", method.name,
                                         max_admin_message_size));
             }
-            return decoding([&] { return method.plan(call); });
+            return checked(decoding([&] { return method.plan(call); }), call);
         }
     }
     throw error(error_code::unsupported,
@@ -58,6 +107,7 @@ admin_plan as_procedure(const admin_call& call, std::uint32_t nonce_field, admin
 void skip_without_storage(admin_plan& plan, const named_region& region) {
     if (is_system_region(region.descriptor->id) || region.replica != 0) {
         plan.requests.clear();
+        plan.needs = {scope::of(region.table->schema->name), rights::create | rights::admin};
     }
 }
 

@@ -12,6 +12,7 @@
 #include "protocol/hbase/directory.hpp"
 #include "protocol/hbase/java_exception.hpp"
 #include "protocol/model/admin.hpp"
+#include "protocol/model/viewer.hpp"
 
 namespace troupe::hbase {
 
@@ -42,6 +43,7 @@ struct admin_call {
     std::string_view method;
     std::string_view message;
     const directory_ptr& names;
+    const viewer& caller;
     const procedure_history& procedures;
     /// Whether the whole of a name matches a regular expression of Java's.
     std::function<std::function<bool(std::string_view)>(const std::string&)> compile_pattern;
@@ -66,6 +68,9 @@ struct admin_plan {
     std::function<std::string(const admin_outcome&)> respond;
     hbase::completion completion = completion::awaited;
     troupe::nonce nonce; ///< Of a procedure: a retry is given the id of the first attempt.
+    /// What the caller needs if there is no request to be checked, unless the method is open to
+    /// all.
+    permission needs{{}, rights::admin};
 };
 
 /// Throws `error` or `java_exception`, also for a method that is not served.

@@ -50,6 +50,7 @@ admin_plan switch_compactions(const admin_call& call) {
     if (call.names->catalog().nodes.empty()) {
         return set_switch<cluster_switch::compaction>(call);
     }
+    call.caller.require(call.method, rights::admin);
     return answered(encode_number(call.switch_compactions(number_in(call) != 0) ? 1 : 0));
 }
 
@@ -119,8 +120,6 @@ admin_plan list_procedures(const admin_call& call) {
 
 using enum cluster_switch;
 
-constexpr std::uint64_t simple_authentication = 0;
-
 constexpr auto methods = std::to_array<admin_method>({
     {master_service, "IsMasterRunning", always<1>},
     {master_service, "IsMasterInMaintenanceMode", always<0>},
@@ -151,7 +150,6 @@ constexpr auto methods = std::to_array<admin_method>({
     {master_service, "FlushMasterStore", nothing},
     {master_service, "Normalize", always<0>}, // "It did not run."
 
-    {master_service, "getSecurityCapabilities", always<simple_authentication>},
     {master_service, "IsRpcThrottleEnabled", always<0>},
     {master_service, "ListReplicationPeers", nothing},
 });

@@ -26,6 +26,7 @@ std::span<const admin_method> metric_methods();
 std::span<const admin_method> server_methods();
 std::span<const admin_method> snapshot_methods();
 std::span<const admin_method> cluster_methods();
+std::span<const admin_method> access_methods();
 
 /// The response is known already.
 admin_plan answered(std::string response);

@@ -32,6 +32,7 @@ admin_plan change_region(const admin_call& call) {
     const Request request{changeable(region)};
     const bool assigned = region.descriptor->assigned;
     if (region.table->enabled && assigned == std::is_same_v<Request, admin::assign_region>) {
+        call.caller.require(call.method, rights::admin, scope::of(region.table->schema->name));
         throw java_exception(exceptions::wrong_region_state,
                              "region " + quote(region.name) +
                                  (assigned ? " is already assigned" : " is unassigned; assign it"));
@@ -45,8 +46,10 @@ admin_plan move_region(const admin_call& call) {
         const auto server = parse_message<pb::ServerName>(named);
         const node_id to = call.names->server_at(server.host(), server.port()).node;
         std::get<admin::move_region>(plan.requests.front()).to = to;
-        if (to == call.names->region(region_name_in(call)).node()) {
+        if (const named_region& region = call.names->region(region_name_in(call));
+            to == region.node()) {
             plan.requests.clear();
+            plan.needs.scope = scope::of(region.table->schema->name);
         }
     }
     return plan;

@@ -87,7 +87,9 @@ admin_plan decommissioned(const admin_call& call) {
             *response.add_servers() = to_message(call.names->server(node));
         }
     }
-    return answered(response.SerializeAsString());
+    admin_plan plan = answered(response.SerializeAsString());
+    plan.needs.rights = rights::read | rights::admin;
+    return plan;
 }
 
 constexpr auto methods = std::to_array<admin_method>({

@@ -64,13 +64,14 @@ admin_plan is_snapshot_done(const admin_call& call) {
 admin_plan restore_snapshot(const admin_call& call) {
     const auto asked = subject<pb::Snapshot>(call);
     const table_name table = table_name::parse(asked.table());
+    const bool with_grants = find_number(call.message, 4) != 0;
     const auto& snapshots = call.names->catalog().snapshots;
     const auto found = snapshots.find(asked.name());
     if (found != snapshots.end() && found->second.table->schema->name == table &&
         call.names->find_table(table.text()) != nullptr) {
-        return as_procedure(call, 2, admin::restore_snapshot{asked.name()});
+        return as_procedure(call, 2, admin::restore_snapshot{asked.name(), with_grants});
     }
-    return as_procedure(call, 2, admin::clone_snapshot{asked.name(), table});
+    return as_procedure(call, 2, admin::clone_snapshot{asked.name(), table, with_grants});
 }
 
 admin_plan drop_snapshot(const admin_call& call) {
@@ -80,6 +81,9 @@ admin_plan drop_snapshot(const admin_call& call) {
 admin_plan list_snapshots(const admin_call& call) {
     pb::Items response;
     for (const auto& [name, entry] : call.names->catalog().snapshots) {
+        if (!call.caller.sees(entry)) {
+            continue;
+        }
         pb::Snapshot snapshot;
         snapshot.set_name(name);
         snapshot.set_table(entry.table->schema->name.text());

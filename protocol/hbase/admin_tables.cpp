@@ -106,11 +106,13 @@ table_list select_for_descriptors(const admin_call& call) {
     const auto request = parse_message<pb::ListDescriptors>(call.message);
     table_list tables;
     if (request.tables().empty()) {
-        tables = tables_in(*call.names, request.name_space(), request.include_system());
+        tables =
+            tables_in(*call.names, call.caller, request.name_space(), request.include_system());
     }
     for (const pb::TableName& name : request.tables()) {
         const named_table* table = call.names->find_table(from_message(name).text());
         if (table != nullptr && std::ranges::find(tables, table) == tables.end()) {
+            call.caller.require_sight(table->entry->schema->name);
             tables.push_back(table);
         }
     }
@@ -122,7 +124,8 @@ table_list select_for_descriptors(const admin_call& call) {
 
 table_list select_for_names(const admin_call& call) {
     const auto request = parse_message<pb::ListNames>(call.message);
-    table_list tables = tables_in(*call.names, request.name_space(), request.include_system());
+    table_list tables =
+        tables_in(*call.names, call.caller, request.name_space(), request.include_system());
     if (request.has_regex()) {
         keep_matching(call.compile_pattern(request.regex()), tables);
     }
@@ -130,11 +133,11 @@ table_list select_for_names(const admin_call& call) {
 }
 
 table_list select_by_namespace(const admin_call& call) {
-    return tables_in(*call.names, find_bytes(call.message, 1), true);
+    return tables_in(*call.names, call.caller, find_bytes(call.message, 1), true);
 }
 
 table_list select_by_state(const admin_call& call) {
-    table_list tables = tables_in(*call.names, "", false);
+    table_list tables = tables_in(*call.names, call.caller, "", false);
     std::erase_if(tables, [enabled = number_in(call) != 0](const named_table* table) {
         return table->entry->enabled != enabled;
     });
@@ -171,13 +174,15 @@ admin_plan drop_namespace(const admin_call& call) {
 
 admin_plan describe_namespace(const admin_call& call) {
     const std::string name(find_bytes(call.message, 1));
-    return answered(encode_item(encode_namespace(name, namespace_properties(*call.names, name))));
+    return answered(
+        encode_item(encode_namespace(name, namespace_properties(*call.names, call.caller, name))));
 }
 
 template <bool Described>
 admin_plan list_namespaces(const admin_call& call) {
     pb::Items response;
-    for (const auto& [name, properties] : call.names->catalog().namespaces) {
+    for (const auto& [name, properties] : Described ? described_namespaces(*call.names, call.caller)
+                                                    : call.names->catalog().namespaces) {
         response.add_item(Described ? encode_namespace(name, properties) : name);
     }
     return answered(response.SerializeAsString());

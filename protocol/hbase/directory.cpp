@@ -134,7 +134,7 @@ void named_region::require_writable() const {
 }
 
 directory::directory(catalog_ptr contents, const server_name& server, const directory* previous)
-    : catalog_(std::move(contents)), self_(server.node) {
+    : catalog_(std::move(contents)), self_(server.node), checks_access_(server.checks_access) {
     for (const auto& [node, entry] : catalog_->nodes) {
         const auto port = static_cast<std::uint16_t>(hbase_rpc_port + entry.port_offset);
         servers_.emplace(node, server_name{entry.host, port, entry.started, node});
@@ -147,6 +147,10 @@ directory::directory(catalog_ptr contents, const server_name& server, const dire
     };
     for (const table_entry_ptr& entry : system_tables) {
         add(entry, previous);
+    }
+    if (checks_access_) {
+        static const table_entry_ptr grants = system_table("acl", acl_region, {"l"});
+        add(grants, previous);
     }
     for (const auto& [name, entry] : catalog_->tables) {
         add(entry, previous);

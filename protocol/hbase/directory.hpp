@@ -1,4 +1,4 @@
-// A catalog as HBase's clients see it: with names for its regions, and with HBase's two system
+// A catalog as HBase's clients see it: with names for its regions, and with HBase's system
 // tables, which are views of it. Immutable, and so shared freely.
 #pragma once
 
@@ -25,9 +25,10 @@ namespace troupe::hbase {
 
 inline constexpr region_id meta_region{std::numeric_limits<std::uint64_t>::max()};
 inline constexpr region_id namespace_region{raw(meta_region) - 1};
+inline constexpr region_id acl_region{raw(meta_region) - 2};
 
 inline bool is_system_region(region_id region) {
-    return region >= namespace_region;
+    return region >= acl_region;
 }
 
 /// A node, which is both a master and a region server.
@@ -36,6 +37,7 @@ struct server_name {
     std::uint16_t port = 0;
     stamp started{};
     node_id node{};
+    bool checks_access = false; ///< Known only of this node.
 
     /// As `HOST:PORT`.
     std::string address() const;
@@ -99,6 +101,11 @@ public:
         return server(self_);
     }
 
+    /// If so, there is a table hbase:acl.
+    bool checks_access() const {
+        return checks_access_;
+    }
+
     /// By node, whether they are up or not.
     const std::map<node_id, server_name>& servers() const {
         return servers_;
@@ -144,6 +151,7 @@ private:
 
     catalog_ptr catalog_;
     node_id self_;
+    bool checks_access_;
     std::map<node_id, server_name> servers_;
     table_map tables_;
     absl::flat_hash_map<std::string_view, const named_region*> regions_; ///< By encoded name.

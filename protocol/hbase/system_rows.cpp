@@ -8,6 +8,7 @@
 
 #include "protocol/hbase/descriptors.hpp"
 #include "protocol/hbase/wire.hpp"
+#include "protocol/model/security.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -74,6 +75,34 @@ cell_list region_cells(const named_region& region, const directory& names) {
     return cells;
 }
 
+table_name system_table_of(region_id region) {
+    if (region == acl_region) {
+        return {"hbase", "acl"};
+    }
+    return {"hbase", region == meta_region ? "meta" : "namespace"};
+}
+
+/// A row for the cluster, and for each namespace and table, with a column
+/// `HOLDER,FAMILY,QUALIFIER`.
+std::map<std::string, cell_list, std::less<>> rows_of(const grant_map& grants) {
+    std::map<std::string, column_map> columns;
+    for (const auto& [where, holders] : grants) {
+        const std::string outer = where.is_global() ? "hbase:acl" : '@' + where.name_space;
+        column_map& row = columns[where.table.empty() ? outer : where.table_name().text()];
+        for (const auto& [holder, held] : holders) {
+            row[holder + (where.family.empty() ? "" : ',' + where.family) +
+                (where.qualifier ? ',' + *where.qualifier : "")] = letters_of(held);
+        }
+    }
+    std::map<std::string, cell_list, std::less<>> rows;
+    for (const auto& [key, row] : columns) {
+        for (const auto& [qualifier, letters] : row) {
+            rows[key].add({"l", qualifier, letters, stamp{0}});
+        }
+    }
+    return rows;
+}
+
 } // namespace
 
 std::strong_ordering compare_meta_keys(std::string_view left, std::string_view right) {
@@ -82,7 +111,14 @@ std::strong_ordering compare_meta_keys(std::string_view left, std::string_view r
 
 system_rows::system_rows(directory_ptr source, region_id region)
     : source_(std::move(source)), is_meta_(region == meta_region),
-      table_(source_->table({"hbase", is_meta_ ? "meta" : "namespace"}).entry.get()) {
+      table_(source_->table(system_table_of(region)).entry.get()) {
+    if (region == acl_region) {
+        grants_ = rows_of(security_of(source_->catalog()).grants);
+        for (const auto& [key, cells] : grants_) {
+            rows_.push_back({key});
+        }
+        return;
+    }
     if (!is_meta_) {
         for (const auto& [name, properties] : source_->catalog().namespaces) {
             rows_.push_back({name});
@@ -97,6 +133,12 @@ system_rows::system_rows(directory_ptr source, region_id region)
         for (const named_region& named : table->regions) {
             rows_.push_back({named.name, named.table, &named});
         }
+    }
+}
+
+void system_rows::require_readable(const viewer& caller) const {
+    if (!is_meta_) {
+        caller.require("scan", rights::read, scope::of(table_->schema->name));
     }
 }
 
@@ -121,6 +163,9 @@ cell_list system_rows::cells(std::size_t position) const {
     const row& made = rows_[position];
     if (made.region != nullptr) {
         return region_cells(*made.region, *source_);
+    }
+    if (const auto granted = grants_.find(made.key); granted != grants_.end()) {
+        return granted->second;
     }
     cell_list cells;
     if (made.table != nullptr) {

@@ -1,13 +1,16 @@
-// The rows of hbase:meta and hbase:namespace, made from a directory when they are read.
+// The rows of HBase's system tables, made from a directory when they are read.
 #pragma once
 
 #include <compare>
+#include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "protocol/hbase/directory.hpp"
 #include "protocol/model/cell.hpp"
 #include "protocol/model/query.hpp"
+#include "protocol/model/viewer.hpp"
 
 namespace troupe::hbase {
 
@@ -18,6 +21,12 @@ std::strong_ordering compare_meta_keys(std::string_view left, std::string_view r
 class system_rows {
 public:
     system_rows(directory_ptr source, region_id region);
+
+    system_rows(const system_rows&) = delete;
+    system_rows& operator=(const system_rows&) = delete;
+
+    /// Throws `error` (access_denied). As in HBase, every user may read hbase:meta.
+    void require_readable(const viewer& caller) const;
 
     /// Positions from `first` up to but not including `last`.
     struct interval {
@@ -46,7 +55,7 @@ public:
 private:
     struct row {
         std::string_view key;
-        const table_entry* table = nullptr;   ///< Null in hbase:namespace.
+        const table_entry* table = nullptr;   ///< Null outside hbase:meta.
         const named_region* region = nullptr; ///< Null for a table's own row.
     };
 
@@ -57,6 +66,7 @@ private:
     bool is_meta_;
     const table_entry* table_;
     std::vector<row> rows_;
+    std::map<std::string, cell_list, std::less<>> grants_; ///< The rows of hbase:acl.
 };
 
 } // namespace troupe::hbase

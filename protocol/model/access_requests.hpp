@@ -52,6 +52,9 @@ struct remove_account {
 /// Answered with `accounts`: all for an administrator, and otherwise the caller's own.
 struct list_accounts {};
 
+/// Answered with the caller's name and all its groups, as the one entry of `accounts`.
+struct identify {};
+
 struct add_token {
     std::string id;
     api_token token;
@@ -72,8 +75,15 @@ struct access_request {
     std::variant<access_call::grant, access_call::revoke, access_call::list_grants,
                  access_call::has_permissions, access_call::put_account,
                  access_call::remove_account, access_call::list_accounts, access_call::add_token,
-                 access_call::remove_token, access_call::add_token_key>
+                 access_call::remove_token, access_call::add_token_key, access_call::identify>
         call;
+
+    bool is_question() const {
+        return std::holds_alternative<access_call::list_grants>(call) ||
+               std::holds_alternative<access_call::has_permissions>(call) ||
+               std::holds_alternative<access_call::list_accounts>(call) ||
+               std::holds_alternative<access_call::identify>(call);
+    }
 };
 
 struct account_summary {

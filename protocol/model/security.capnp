@@ -68,6 +68,7 @@ struct Request {
     addToken @10 :Token;
     removeToken @11 :Data;
     addTokenKey @12 :TokenKey;
+    identify @13 :Void;
   }
 }
 

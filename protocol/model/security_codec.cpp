@@ -195,6 +195,10 @@ struct request_writer {
         to.setListAccounts();
     }
 
+    void operator()(const access_call::identify& /*call*/) {
+        to.setIdentify();
+    }
+
     void operator()(const access_call::add_token& call) {
         fill(to.initAddToken(), call.id, call.token);
     }
@@ -246,6 +250,8 @@ access_request read(Request::Reader from) {
         return {access_call::remove_account{as_string(from.getRemoveAccount())}};
     case Request::LIST_ACCOUNTS:
         return {access_call::list_accounts{}};
+    case Request::IDENTIFY:
+        return {access_call::identify{}};
     case Request::ADD_TOKEN:
         return {access_call::add_token{as_string(from.getAddToken().getId()),
                                        read(from.getAddToken())}};

@@ -149,3 +149,11 @@ struct namespace_message {
   1: string name
   2: optional pairs properties
 }
+
+struct permission_message {
+  1: string holder
+  2: i32 scope
+  4: string letters
+  5: string table
+  6: string name_space
+}

@@ -38,6 +38,20 @@ reference_jars() {
     jars "$reference_artifact" "$reference_version"
 }
 
+# python_for PACKAGE: prints an interpreter with what clients/PACKAGE requires. Each has its own
+# environment, since their protobufs clash.
+python_for() {
+    local requirements=$here/clients/$1/requirements.txt environment
+    environment=$cache/$1-$(sha256sum <"$requirements" | cut -c1-12)
+    if [[ ! -e $environment/complete ]]; then
+        python3 -m venv --clear "$environment" &&
+            "$environment/bin/pip" install --quiet --disable-pip-version-check \
+                -r "$requirements" >&2 || return
+        touch "$environment/complete"
+    fi
+    echo "$environment/bin/python"
+}
+
 # await_line PID FILE PATTERN: waits until the process has written a matching line to the file.
 await_line() {
     local deadline=$((SECONDS + 300))

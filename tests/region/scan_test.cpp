@@ -42,6 +42,23 @@ BOOST_AUTO_TEST_CASE(a_scanner_expires_unless_it_is_used) {
     BOOST_TEST(is_unknown(node, used));
 }
 
+BOOST_AUTO_TEST_CASE(a_scanner_is_unknown_to_all_but_the_user_who_opened_it) {
+    fake_node node(one_family());
+    fill(node, 5);
+    const auto logged_in = [](const char* user) {
+        return std::make_shared<principal>(principal{user, "here", login_method::token});
+    };
+    const scanner_id id =
+        page_of(node,
+                {.open = std::make_shared<scan>(), .max_rows = 1, .principal = logged_in("ada")})
+            .scanner;
+    BOOST_TEST(is_unknown(node, id));
+    BOOST_TEST(
+        reports(failure_of([&] { page_of(node, {.scanner = id, .principal = logged_in("bob")}); }),
+                error_code::unknown_scanner, ""));
+    BOOST_TEST(page_of(node, {.scanner = id, .principal = logged_in("ada")}).rows.size() == 4U);
+}
+
 BOOST_AUTO_TEST_CASE(a_resting_scanner_gives_up_a_flushed_memstore_and_keeps_its_place) {
     for (const bool reversed : {false, true}) {
         fake_node node(one_family());

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/model/access_requests.hpp"
+
 namespace troupe::engine {
 
 namespace {
@@ -136,6 +138,9 @@ private:
     }
 
     bool only_reads() const {
+        if (const auto* asked = std::get_if<admin::access_control>(&request_)) {
+            return asked->access && asked->access->is_question();
+        }
         return is_one_of<admin::read_catalog, admin::locate_table, admin::read_status,
                          admin::check>();
     }

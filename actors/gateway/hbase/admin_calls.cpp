@@ -1,6 +1,7 @@
 // Runs the plans of the master's, the region server's and the registry's calls.
 #include "actors/gateway/hbase/calls.hpp"
 #include "actors/gateway/hbase/name_pattern.hpp"
+#include "actors/security/guard.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -79,11 +80,13 @@ void serve_admin(const caller_ptr& client, const call& asked) {
         client->gateway->require_in_touch();
     }
     procedure_table& procedures = client->gateway->shared().procedures;
+    const viewer_ptr sight = security::viewer_of(client->gateway->node(), client->principal);
     admin_plan plan =
         plan_admin_call({.service = client->service,
                          .method = asked.method,
                          .message = asked.message,
                          .names = client->gateway->names(),
+                         .caller = *sight,
                          .procedures = procedures,
                          .compile_pattern = compile_pattern,
                          .switch_compactions = client->gateway->shared().switch_compactions});

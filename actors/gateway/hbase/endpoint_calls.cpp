@@ -1,5 +1,6 @@
 // The stock coprocessor endpoints, which every table has.
 #include "actors/gateway/hbase/calls.hpp"
+#include "protocol/hbase/admin_access.hpp"
 #include "protocol/hbase/aggregation.hpp"
 #include "protocol/hbase/wire.hpp"
 
@@ -77,6 +78,16 @@ void aggregate_region(const caller_ptr& client, const named_region& region, aggr
         });
 }
 
+void control_access(const caller_ptr& client, access_endpoint_plan plan,
+                    callback<endpoint_answer> reply) {
+    client->gateway->node().administer(
+        std::move(plan.request), client->principal,
+        [respond = std::move(plan.respond),
+         reply = std::move(reply)](const result<admin_reply>& told) {
+            reply(attempt([&] { return respond(*std::get<access_reply_ptr>(told.value())); }));
+        });
+}
+
 } // namespace
 
 void run_endpoint(const caller_ptr& client, const named_region& region, const endpoint_call& asked,
@@ -88,6 +99,8 @@ void run_endpoint(const caller_ptr& client, const named_region& region, const en
     if (service == "MultiRowMutationService" && asked.method == "MutateRows") {
         mutate_rows(client, region, decoding([&] { return decode_mutate_rows(asked.request); }),
                     std::move(reply));
+    } else if (service == "AccessControlService") {
+        control_access(client, plan_access_endpoint(asked.method, asked.request), std::move(reply));
     } else if (service == "AggregateService") {
         aggregate_region(client, region, decoding([&] {
                              return decode_aggregation_call(asked.method, asked.request);

@@ -62,6 +62,7 @@ hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
                              const std::function<service&(event_loop&)>& service_of)
     : server_(advertised(options)) {
     run_and_wait(loops.loop(0), [&] { server_.node = service_of(loops.loop(0)).self(); });
+    server_.checks_access = service_of(loops.loop(0)).guard() != nullptr;
     const auto shared = std::make_shared<hbase::shared_state>(server_, options.scanner_lease);
     shared->switch_compactions = options.switch_compactions;
     std::vector<std::shared_ptr<hbase::gateway_state>> states; // One for each loop.

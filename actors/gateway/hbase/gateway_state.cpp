@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "actors/gateway/hbase/system_scan.hpp"
+#include "actors/security/guard.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -28,10 +29,14 @@ const directory_ptr& gateway_state::names() {
     return names_;
 }
 
-std::shared_ptr<const system_rows> gateway_state::rows_of(region_id system_region) {
+std::shared_ptr<const system_rows> gateway_state::rows_of(region_id system_region,
+                                                          const principal_ptr& reader) {
+    const viewer_ptr caller = security::viewer_of(node_, reader);
     const directory_ptr& newest = names();
     if (system_region != meta_region) {
-        return std::make_shared<system_rows>(newest, system_region);
+        auto rows = std::make_shared<system_rows>(newest, system_region);
+        rows->require_readable(*caller);
+        return rows;
     }
     if (!meta_rows_) {
         meta_rows_ = std::make_shared<system_rows>(newest, meta_region);
@@ -39,8 +44,8 @@ std::shared_ptr<const system_rows> gateway_state::rows_of(region_id system_regio
     return meta_rows_;
 }
 
-void gateway_state::hold_lookup(std::string_view meta_key, principal_ptr principal,
-                                std::chrono::milliseconds patience, callback<done> reply) {
+void gateway_state::hold_lookup(std::string_view meta_key, std::chrono::milliseconds patience,
+                                callback<done> reply) {
     const auto table =
         attempt([&] { return table_name::parse(meta_key.substr(0, meta_key.find(','))); });
     if (!table.ok() || node_.catalog()->nodes.empty()) {
@@ -53,7 +58,7 @@ void gateway_state::hold_lookup(std::string_view meta_key, principal_ptr princip
             std::exchange(*waiting, nullptr)(std::move(outcome));
         }
     };
-    node_.administer(admin::locate_table{table.value()}, std::move(principal),
+    node_.administer(admin::locate_table{table.value()}, internal_principal(),
                      [shared = shared_, let_go](const result<admin_reply>& located) {
                          if (located.ok() || located.error().code() != error_code::unavailable) {
                              let_go(done{});
@@ -78,10 +83,10 @@ void gateway_state::execute(batch_request request, callback<batch_reply> reply) 
         node_.execute(std::move(request), std::move(reply));
         return;
     }
-    const auto rows = rows_of(request.region);
+    const auto rows = attempt([&] { return rows_of(request.region, request.principal); });
     batch_reply outcomes;
     for (const operation& asked : request.operations) {
-        outcomes.push_back(attempt([&] { return apply_to_system_rows(rows, asked); }));
+        outcomes.push_back(attempt([&] { return apply_to_system_rows(rows.value(), asked); }));
     }
     loop_.post([reply = std::move(reply), outcomes = std::move(outcomes)] { reply(outcomes); });
 }

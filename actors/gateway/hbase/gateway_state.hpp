@@ -50,13 +50,15 @@ public:
     /// Of the newest catalog. The next call may replace it.
     const directory_ptr& names();
 
-    std::shared_ptr<const system_rows> rows_of(region_id system_region);
+    /// Throws `error` unless the reader may read them.
+    std::shared_ptr<const system_rows> rows_of(region_id system_region,
+                                               const principal_ptr& reader);
 
     /// Answers once the table of this key of hbase:meta is not failing over, or after `patience`;
     /// on a single node, within the call. HBase's client lengthens its pause after each wrong
     /// answer, so a late one gets it back to work sooner than a quick one.
-    void hold_lookup(std::string_view meta_key, principal_ptr principal,
-                     std::chrono::milliseconds patience, callback<done> reply);
+    void hold_lookup(std::string_view meta_key, std::chrono::milliseconds patience,
+                     callback<done> reply);
 
     /// Throws `error` if the node's catalog may be stale, so that clients find another meta server.
     void require_in_touch() const;

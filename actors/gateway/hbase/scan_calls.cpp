@@ -21,8 +21,8 @@ constexpr std::chrono::milliseconds no_time_limit = 24h;
 scan_page read_system_table(gateway_state& gateway, open_scanner& scanner,
                             const scan_request& request) {
     if (request.open) {
-        scanner.of_system_table =
-            std::make_shared<system_scan>(gateway.rows_of(scanner.region), *request.open);
+        scanner.of_system_table = std::make_shared<system_scan>(
+            gateway.rows_of(scanner.region, request.principal), *request.open);
     }
     return scanner.of_system_table->next_page(request.max_rows, request.max_bytes);
 }
@@ -46,7 +46,7 @@ void fetch_page(const caller_ptr& client, const scanner_ptr& scanner, scan_reque
     };
     // Clients look a row up by scanning backwards from it.
     if (scanner->region == meta_region && request.open && request.open->reversed) {
-        gateway.hold_lookup(request.open->start, client->principal, request.max_time, read);
+        gateway.hold_lookup(request.open->start, request.max_time, read);
     } else {
         read(done{});
     }
@@ -132,10 +132,12 @@ void serve_scan(const caller_ptr& client, const call& asked, const directory& na
     scanner_ptr scanner;
     if (scanning.scanner) {
         scanner = scanners.check_out(*scanning.scanner, scanning.call_number,
-                                     scanning.close && scanning.rows == 0);
+                                     scanning.close && scanning.rows == 0,
+                                     proven_user(client->principal));
     } else {
         scanners.require_room();
         scanner = open(scanning, names, request);
+        scanner->owner = proven_user(client->principal);
     }
     if (!scanner) {
         client->writer.write_scan(client->link->output(), asked.id,

@@ -33,7 +33,7 @@ void scanner_table::check_in(const scanner_ptr& scanner) {
 }
 
 scanner_ptr scanner_table::check_out(std::uint64_t id, std::optional<std::uint64_t> call_number,
-                                     bool closing) {
+                                     bool closing, std::string_view user) {
     const std::scoped_lock lock(mutex_);
     const auto found = entries_.find(id);
     if (found == entries_.end()) {
@@ -47,6 +47,10 @@ scanner_ptr scanner_table::check_out(std::uint64_t id, std::optional<std::uint64
                                 id, lease_.count()));
     }
     scanner_ptr& scanner = found->second.scanner;
+    if (scanner && scanner->owner != user) {
+        throw error(error_code::access_denied,
+                    fmt::format("user {} is not the owner of scanner {}", quote(user), id));
+    }
     if (closing && !scanner) {
         return nullptr; // Its lease will end it.
     }

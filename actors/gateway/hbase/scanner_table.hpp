@@ -9,6 +9,8 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <unordered_map>
 
 #include "protocol/model/request.hpp"
@@ -27,6 +29,7 @@ struct open_scanner {
     std::uint64_t max_bytes = 0;
     bool wants_cursor = false;
     std::uint64_t next_call = 0;
+    std::string owner{};
 };
 
 using scanner_ptr = std::shared_ptr<open_scanner>;
@@ -54,8 +57,9 @@ public:
     void check_in(const scanner_ptr& scanner);
 
     /// Null for a scanner that has ended, and for an unknown one that is only to be closed. Throws
-    /// `error` (unknown_scanner, scanner_out_of_order).
-    scanner_ptr check_out(std::uint64_t id, std::optional<std::uint64_t> call_number, bool closing);
+    /// `error` (unknown_scanner, scanner_out_of_order, access_denied).
+    scanner_ptr check_out(std::uint64_t id, std::optional<std::uint64_t> call_number, bool closing,
+                          std::string_view user = {});
 
     /// Forgets one that failed.
     void remove(std::uint64_t id);

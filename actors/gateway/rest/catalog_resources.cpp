@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "actors/gateway/rest/resources.hpp"
-#include "protocol/hbase/table_lists.hpp"
 #include "protocol/rest/definitions.hpp"
 #include "protocol/rest/descriptions.hpp"
 #include "protocol/rest/values.hpp"
@@ -103,6 +102,8 @@ void define_table(call& asked, const table_name& table) {
         change(asked.tables(), {admin::alter_table{std::move(schema)}}, asked.reply,
                asked.created());
     } else {
+        asked.tables().sight()->require("alter_table", rights::create | rights::admin,
+                                        scope::of(table));
         change(asked.tables(), family_changes(*present->entry->schema, std::move(schema)),
                asked.reply, {});
     }
@@ -123,7 +124,7 @@ void serve_table_list(call& asked, const std::string& name_space) {
     const media_type type = asked.accepted(descriptions);
     std::vector<std::string> names;
     for (const hbase::named_table* table :
-         hbase::tables_in(asked.names(), name_space, !name_space.empty())) {
+         asked.state()->tables_in(name_space, !name_space.empty())) {
         names.push_back(name_space.empty() ? table->name : table->entry->schema->name.qualifier);
     }
     asked.reply(fresh_response(type, describe_tables(names, type.form)));
@@ -143,7 +144,7 @@ void serve_namespace(call& asked, const std::string& name) {
     asked.allow({"GET", "PUT", "POST", "DELETE"});
     if (asked.is("GET")) {
         const media_type type = asked.accepted(descriptions);
-        const attribute_map& properties = hbase::namespace_properties(asked.names(), name);
+        const attribute_map& properties = asked.state()->namespace_properties(name);
         asked.reply(fresh_response(type, describe_namespace(name, properties, type.form)));
     } else if (asked.is("DELETE")) {
         drop_namespace(asked, name);
@@ -162,7 +163,7 @@ void serve_schema(call& asked, const table_name& table) {
     asked.allow({"GET", "PUT", "POST", "DELETE"});
     if (asked.is("GET")) {
         const media_type type = asked.accepted(descriptions);
-        const table_schema& schema = *asked.names().table(table).entry->schema;
+        const table_schema& schema = *asked.state()->described_table(table).entry->schema;
         asked.reply(fresh_response(type, describe_schema(schema, type.form)));
     } else if (asked.is("DELETE")) {
         drop_table(asked, table);

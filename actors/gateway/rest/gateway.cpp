@@ -66,7 +66,8 @@ void route(call& asked) {
 void handle(const std::shared_ptr<gateway_state>& state, http::request& request,
             const http::responder& respond) {
     try {
-        call asked(state, request, respond);
+        const auto own = acting_as(state, request.principal);
+        call asked(own, request, respond);
         route(asked);
     } catch (const refusal& refused) {
         http::response answer = http::text_response(refused.status, refused.message);

@@ -108,19 +108,21 @@ void open_scanner(call& asked, const table_name& table) {
     scanner->cursor = cursor_of(asked, table, std::move(defined.scan));
     scanner->cells_per_page = defined.cells_per_page;
     scanner->definition_size = 8 * body.size(); // Roughly, once it is decoded.
-    const auto id = asked.state()->scanners().add(scanner, scanner->definition_size, clock::now());
+    const auto id = asked.state()->scanners().add(scanner, scanner->definition_size, clock::now(),
+                                                  asked.state()->user());
     asked.reply(asked.created(std::to_string(id)));
 }
 
 void serve_scanner(call& asked, std::string_view id) {
     asked.allow({"GET", "DELETE"});
     scanner_table& scanners = asked.state()->scanners();
-    const std::shared_ptr<kept_scanner> scanner = scanners.find(read_id(id), clock::now());
+    const std::shared_ptr<kept_scanner> scanner =
+        scanners.find(read_id(id), clock::now(), asked.state()->user());
     if (!scanner) {
         refuse_unknown(id);
     }
     if (asked.is("DELETE")) {
-        scanners.remove(read_id(id), clock::now());
+        scanners.remove(read_id(id), clock::now(), asked.state()->user());
         asked.reply({});
     } else if (asked.request().head_only) {
         asked.reply({}); // Reading would use up a page that nobody sees.

@@ -1,5 +1,6 @@
 // What clients leave open between requests, such as scanners: bounded, and dropped when unused.
-// Thread-safe, since a client may come back on another connection and so on another loop.
+// An entry is unknown to all but its owner. Thread-safe, since a client may come back on another
+// connection and so on another loop.
 #pragma once
 
 #include <chrono>
@@ -9,6 +10,7 @@
 #include <mutex>
 #include <random>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -35,7 +37,8 @@ public:
     explicit lease_table(lease_limits limits) : limits_(limits) {}
 
     /// `bytes` is roughly what the value holds. Throws `error` (busy) if the table is full.
-    id add(std::shared_ptr<Value> value, std::size_t bytes, time_point now) {
+    id add(std::shared_ptr<Value> value, std::size_t bytes, time_point now,
+           std::string_view owner = {}) {
         const std::scoped_lock lock(mutex_);
         expire(now);
         const auto is_full = [&] {
@@ -52,17 +55,18 @@ public:
         do {
             last_id_ = (last_id_ % std::numeric_limits<id>::max()) + 1;
         } while (by_id_.contains(last_id_));
-        by_id_[last_id_] = by_use_.insert(by_use_.end(), {last_id_, std::move(value), bytes, now});
+        by_id_[last_id_] = by_use_.insert(
+            by_use_.end(), {last_id_, std::move(value), bytes, now, std::string(owner)});
         bytes_ += bytes;
         return last_id_;
     }
 
     /// Renews the lease. Null if there is no such entry, or it has expired.
-    std::shared_ptr<Value> find(id wanted, time_point now) {
+    std::shared_ptr<Value> find(id wanted, time_point now, std::string_view owner = {}) {
         const std::scoped_lock lock(mutex_);
         expire(now);
         const auto found = by_id_.find(wanted);
-        if (found == by_id_.end()) {
+        if (found == by_id_.end() || found->second->owner != owner) {
             return nullptr;
         }
         renew(found->second, now);
@@ -82,11 +86,11 @@ public:
     }
 
     /// Returns whether it was there.
-    bool remove(id unwanted, time_point now) {
+    bool remove(id unwanted, time_point now, std::string_view owner = {}) {
         const std::scoped_lock lock(mutex_);
         expire(now);
         const auto found = by_id_.find(unwanted);
-        if (found == by_id_.end()) {
+        if (found == by_id_.end() || found->second->owner != owner) {
             return false;
         }
         erase(found->second);
@@ -99,6 +103,7 @@ private:
         std::shared_ptr<Value> value;
         std::size_t bytes;
         time_point used;
+        std::string owner;
     };
 
     using position = std::list<entry>::iterator;

@@ -44,46 +44,64 @@ private:
     bool ended_ = false;
 };
 
-system_rows_ptr rows_of(const hbase::directory_ptr& names, const table_name& table) {
-    return std::make_shared<hbase::system_rows>(names,
-                                                names->table(table).entry->regions.front().id);
+system_rows_ptr rows_of(const hbase::directory_ptr& names, const viewer& caller,
+                        const table_name& table) {
+    auto rows =
+        std::make_shared<hbase::system_rows>(names, names->table(table).entry->regions.front().id);
+    rows->require_readable(caller);
+    return rows;
 }
 
 } // namespace
 
 bool is_system_table(const table_name& table) {
     return table.name_space == "hbase" &&
-           (table.qualifier == "meta" || table.qualifier == "namespace");
+           (table.qualifier == "meta" || table.qualifier == "namespace" ||
+            table.qualifier == "acl");
 }
 
 const hbase::directory_ptr& named_tables::names() {
-    catalog_ptr newest = tables_.catalog();
-    if (!names_ || &names_->catalog() != newest.get()) {
-        names_ = std::make_shared<hbase::directory>(std::move(newest), server_, names_.get());
+    catalog_ptr newest = tables_->catalog();
+    hbase::directory_ptr& known = naming_->names;
+    if (!known || &known->catalog() != newest.get()) {
+        known = std::make_shared<hbase::directory>(std::move(newest), naming_->server, known.get());
     }
-    return names_;
+    return known;
+}
+
+hbase::table_list named_tables::tables_in(std::string_view name_space, bool include_system) {
+    return hbase::tables_in(*names(), *tables_->sight(), name_space, include_system);
+}
+
+const hbase::named_table& named_tables::described_table(const table_name& table) {
+    return hbase::described_table(*names(), *tables_->sight(), table);
+}
+
+const attribute_map& named_tables::namespace_properties(const std::string& name) {
+    return hbase::namespace_properties(*names(), *tables_->sight(), name);
 }
 
 void named_tables::read(const table_name& table, std::vector<get> gets,
                         callback<std::vector<outcome>> reply) {
     if (!is_system_table(table)) [[likely]] {
-        tables_.read(table, std::move(gets), std::move(reply));
+        tables_->read(table, std::move(gets), std::move(reply));
         return;
     }
-    const system_rows_ptr rows = rows_of(names(), table);
+    const system_rows_ptr rows = rows_of(names(), *tables_->sight(), table);
     std::vector<outcome> found;
     found.reserve(gets.size());
     for (const get& each : gets) {
         found.push_back(hbase::apply_to_system_rows(rows, each));
     }
-    tables_.loop().post([reply = std::move(reply), found = std::move(found)] { reply(found); });
+    tables_->loop().post([reply = std::move(reply), found = std::move(found)] { reply(found); });
 }
 
 std::shared_ptr<table_scanner> named_tables::scan(const table_name& table, troupe::scan request) {
     if (!is_system_table(table)) [[likely]] {
-        return tables_.scan(table, std::move(request));
+        return tables_->scan(table, std::move(request));
     }
-    return std::make_shared<system_scanner>(rows_of(names(), table), std::move(request));
+    return std::make_shared<system_scanner>(rows_of(names(), *tables_->sight(), table),
+                                            std::move(request));
 }
 
 } // namespace troupe

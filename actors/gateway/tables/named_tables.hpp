@@ -3,10 +3,12 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "actors/gateway/tables/table_access.hpp"
-#include "protocol/hbase/directory.hpp"
+#include "protocol/hbase/table_lists.hpp"
 
 namespace troupe {
 
@@ -16,10 +18,16 @@ bool is_system_table(const table_name& table);
 class named_tables {
 public:
     named_tables(table_access& tables, hbase::server_name server)
-        : tables_(tables), server_(std::move(server)) {}
+        : tables_(tables.acting_as(nullptr)),
+          naming_(std::make_shared<naming>(naming{std::move(server)})) {}
 
     table_access& tables() const {
-        return tables_;
+        return *tables_;
+    }
+
+    /// Of the user that it acts as. Empty without a login.
+    std::string_view user() const {
+        return proven_user(tables_->asker());
     }
 
     /// Of the newest catalog. The next call may replace it.
@@ -29,10 +37,35 @@ public:
     void read(const table_name& table, std::vector<get> gets, callback<std::vector<outcome>> reply);
     std::shared_ptr<table_scanner> scan(const table_name& table, troupe::scan request);
 
+    // As those of table_lists.hpp, for that user.
+    hbase::table_list tables_in(std::string_view name_space, bool include_system);
+    const hbase::named_table& described_table(const table_name& table);
+    const attribute_map& namespace_properties(const std::string& name);
+
+    /// A copy of `shared`, which is of a derived class, whose requests are that user's.
+    template <class Derived>
+    friend std::shared_ptr<Derived> acting_as(const std::shared_ptr<Derived>& shared,
+                                              const principal_ptr& who);
+
 private:
-    table_access& tables_;
-    hbase::server_name server_;
-    hbase::directory_ptr names_;
+    struct naming {
+        hbase::server_name server;
+        hbase::directory_ptr names;
+    };
+
+    std::shared_ptr<table_access> tables_;
+    std::shared_ptr<naming> naming_; ///< Shared by a loop's users.
 };
+
+template <class Derived>
+std::shared_ptr<Derived> acting_as(const std::shared_ptr<Derived>& shared,
+                                   const principal_ptr& who) {
+    if (!who) {
+        return shared;
+    }
+    auto own = std::make_shared<Derived>(*shared);
+    own->tables_ = shared->tables_->acting_as(who);
+    return own;
+}
 
 } // namespace troupe

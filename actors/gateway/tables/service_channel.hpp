@@ -2,14 +2,14 @@
 #pragma once
 
 #include "actors/client/engine/channel.hpp"
+#include "actors/gateway/tables/holding_loop.hpp"
 #include "actors/node/service.hpp"
-#include "actors/runtime/event_loop.hpp"
 
 namespace troupe {
 
 class service_channel final : public engine::channel {
 public:
-    service_channel(event_loop& loop, service& node, principal_ptr principal)
+    service_channel(holding_loop& loop, service& node, principal_ptr principal)
         : loop_(loop), node_(node), principal_(std::move(principal)) {}
 
     engine::route route_to(const region_descriptor& region, engine::intent /*purpose*/) override {
@@ -50,7 +50,7 @@ public:
 
     void call(const admin_request& request, callback<admin_reply> reply) override {
         if (!refused(reply)) {
-            node_.administer(request, principal_, std::move(reply));
+            node_.administer(request, principal_, loop_.holding(std::move(reply)));
         }
     }
 
@@ -70,12 +70,16 @@ public:
         return closed_;
     }
 
+    const principal_ptr& asker() const {
+        return principal_;
+    }
+
 private:
     template <class Request, class Reply>
     void execute(Request request, callback<Reply> reply) {
         if (!refused(reply)) {
             request.principal = principal_;
-            node_.execute(std::move(request), std::move(reply));
+            node_.execute(std::move(request), loop_.holding(std::move(reply)));
         }
     }
 
@@ -87,7 +91,7 @@ private:
         return closed_;
     }
 
-    event_loop& loop_;
+    holding_loop& loop_;
     service& node_;
     principal_ptr principal_;
     bool closed_ = false;

@@ -12,9 +12,9 @@ namespace {
 class streamed_scanner final : public table_scanner,
                                public std::enable_shared_from_this<streamed_scanner> {
 public:
-    streamed_scanner(event_loop& home, std::weak_ptr<engine::context> shared, table_name table,
-                     scan request)
-        : shared_(std::move(shared)), home_(home),
+    streamed_scanner(event_loop& home, std::weak_ptr<engine::context> shared,
+                     std::shared_ptr<const void> kept, table_name table, scan request)
+        : shared_(std::move(shared)), kept_(std::move(kept)), home_(home),
           stream_(std::make_shared<scan_stream>(std::move(table), std::move(request))) {}
 
     streamed_scanner(const streamed_scanner&) = delete;
@@ -22,7 +22,7 @@ public:
 
     ~streamed_scanner() override {
         if (!ended_ && !shared_.expired()) {
-            home_.post([shared = shared_, stream = stream_] {
+            home_.post([shared = shared_, kept = kept_, stream = stream_] {
                 if (const auto alive = shared.lock()) {
                     stream->close(*alive);
                 }
@@ -114,6 +114,7 @@ private:
     }
 
     std::weak_ptr<engine::context> shared_;
+    std::shared_ptr<const void> kept_;
     event_loop& home_;
     std::shared_ptr<scan_stream> stream_;
     std::list<reader> readers_;
@@ -125,9 +126,10 @@ private:
 
 std::shared_ptr<table_scanner> make_streamed_scanner(event_loop& home,
                                                      std::weak_ptr<engine::context> shared,
+                                                     std::shared_ptr<const void> kept,
                                                      table_name table, scan request) {
-    return std::make_shared<streamed_scanner>(home, std::move(shared), std::move(table),
-                                              std::move(request));
+    return std::make_shared<streamed_scanner>(home, std::move(shared), std::move(kept),
+                                              std::move(table), std::move(request));
 }
 
 } // namespace troupe

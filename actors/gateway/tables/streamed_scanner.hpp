@@ -8,9 +8,10 @@
 
 namespace troupe {
 
-/// Once `shared` has gone, a scanner can only be dropped.
+/// Once `shared` has gone, a scanner can only be dropped. It keeps `kept` while it has work.
 std::shared_ptr<table_scanner> make_streamed_scanner(event_loop& home,
                                                      std::weak_ptr<engine::context> shared,
+                                                     std::shared_ptr<const void> kept,
                                                      table_name table, scan request);
 
 } // namespace troupe

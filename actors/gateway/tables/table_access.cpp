@@ -1,6 +1,8 @@
 #include "actors/gateway/tables/table_access.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -8,6 +10,7 @@
 #include "actors/client/engine/table_queue.hpp"
 #include "actors/gateway/tables/service_channel.hpp"
 #include "actors/gateway/tables/streamed_scanner.hpp"
+#include "actors/security/guard.hpp"
 
 namespace troupe {
 
@@ -16,9 +19,9 @@ namespace {
 /// Runs gets a part at a time, so that it can stop before their results fill the memory.
 class bounded_read : public std::enable_shared_from_this<bounded_read> {
 public:
-    bounded_read(table_access& tables, table_name table, std::vector<get> gets,
+    bounded_read(table_access& tables, event_loop& loop, table_name table, std::vector<get> gets,
                  callback<std::vector<outcome>> reply)
-        : tables_(tables), table_(std::move(table)), gets_(std::move(gets)),
+        : tables_(tables), loop_(loop), table_(std::move(table)), gets_(std::move(gets)),
           reply_(std::move(reply)) {
         found_.reserve(gets_.size());
     }
@@ -50,11 +53,12 @@ private:
         } else if (found_.size() == gets_.size()) {
             reply_(std::move(found_));
         } else {
-            tables_.loop().after_io([self = shared_from_this()] { self->read_part(); });
+            loop_.after_io([self = shared_from_this()] { self->read_part(); });
         }
     }
 
     table_access& tables_;
+    event_loop& loop_;
     table_name table_;
     std::vector<get> gets_;
     callback<std::vector<outcome>> reply_;
@@ -62,19 +66,37 @@ private:
     std::size_t bytes_ = 0;
 };
 
+/// A user's connections from one host share an engine, and so their batches.
+principal without_port(principal who) {
+    who.address = who.address.substr(0, who.address.rfind(':'));
+    return who;
+}
+
+struct by_every_member {
+    bool operator()(const principal& left, const principal& right) const {
+        const auto members = [](const principal& who) {
+            return std::tie(who.user, who.address, who.method, who.groups, who.real_user,
+                            who.credential, who.expires);
+        };
+        return members(left) < members(right);
+    }
+};
+
 } // namespace
 
+/// A loop's first has no login, and owns one for each user who has.
 class table_accesses::local_access final : public table_access {
 public:
-    local_access(event_loop& loop, service& node, const table_access_options& options)
-        : node_(node),
-          channel_(loop, node, std::make_shared<principal>(principal{.user = options.user})),
-          shared_(loop, channel_, options.timeout) {}
+    local_access(event_loop& loop, service& node, principal who, std::chrono::milliseconds timeout,
+                 local_access* first = nullptr)
+        : first_(first != nullptr ? *first : *this), node_(node), loop_(loop),
+          channel_(loop_, node, std::make_shared<principal>(std::move(who))),
+          shared_(loop_, channel_, timeout) {}
 
     void execute(const table_name& table, std::vector<operation> operations,
                  std::function<void(batch_reply)> reply) override {
         if (operations.empty()) {
-            loop().post([reply = std::move(reply)] { reply({}); });
+            loop_.post([reply = std::move(reply)] { reply({}); });
         } else {
             queue_of(table).execute(std::move(operations), std::move(reply));
         }
@@ -82,23 +104,39 @@ public:
 
     void read(const table_name& table, std::vector<get> gets,
               callback<std::vector<outcome>> reply) override {
-        std::make_shared<bounded_read>(*this, table, std::move(gets), std::move(reply))
+        std::make_shared<bounded_read>(*this, loop_, table, std::move(gets), std::move(reply))
             ->read_part();
     }
 
     std::shared_ptr<table_scanner> scan(table_name table, troupe::scan request) override {
-        return make_streamed_scanner(loop(), while_open_, std::move(table), std::move(request));
+        return make_streamed_scanner(loop(), while_open_, loop_.held.lock(), std::move(table),
+                                     std::move(request));
     }
 
     void aggregate(table_name table, troupe::aggregate request,
                    callback<aggregate_totals> reply) override {
-        loop().post(
+        loop_.post(
             [this, table = std::move(table), request = std::move(request),
              reply = std::move(reply)] { engine::run_aggregate(shared_, table, request, reply); });
     }
 
     void administer(admin_request request, callback<admin_reply> reply) override {
         engine::run_admin(shared_, std::move(request), std::move(reply));
+    }
+
+    std::shared_ptr<table_access> acting_as(const principal_ptr& who) override {
+        if (!who || who->method == login_method::none || first_.channel_.closed()) {
+            return {std::shared_ptr<void>(), &first_};
+        }
+        return first_.access_of(without_port(*who));
+    }
+
+    const principal_ptr& asker() const override {
+        return channel_.asker();
+    }
+
+    viewer_ptr sight() const override {
+        return security::viewer_of(node_, asker());
     }
 
     catalog_ptr catalog() const override {
@@ -110,15 +148,31 @@ public:
     }
 
     event_loop& loop() const override {
-        return shared_.loop;
+        return loop_.real();
     }
 
     void close() {
         while_open_.reset();
         shared_.close();
+        for (const auto& [who, access] : of_users_) {
+            access->close();
+        }
     }
 
 private:
+    std::shared_ptr<local_access> access_of(const principal& who) {
+        if (of_users_.size() >= next_user_sweep_) {
+            std::erase_if(of_users_, [](const auto& each) { return each.second.use_count() == 1; });
+            next_user_sweep_ = (of_users_.size() * 2) + users_between_sweeps;
+        }
+        std::shared_ptr<local_access>& access = of_users_[who];
+        if (!access) {
+            access = std::make_shared<local_access>(loop(), node_, who, shared_.timeout, this);
+            access->loop_.held = access;
+        }
+        return access;
+    }
+
     /// Clients can name any number of tables, so idle queues are dropped now and then.
     engine::table_queue& queue_of(const table_name& table) {
         if (queues_.size() >= next_sweep_) {
@@ -130,8 +184,11 @@ private:
     }
 
     static constexpr std::size_t queues_between_sweeps = 1024;
+    static constexpr std::size_t users_between_sweeps = 64;
 
+    local_access& first_;
     service& node_;
+    holding_loop loop_;
     service_channel channel_;
     engine::context shared_;
     /// Owns nothing. Scanners watch it, since they may be dropped after the loop has gone.
@@ -139,6 +196,8 @@ private:
     engine::nonce_counter nonces_;
     std::map<table_name, engine::table_queue> queues_;
     std::size_t next_sweep_ = queues_between_sweeps;
+    std::map<principal, std::shared_ptr<local_access>, by_every_member> of_users_;
+    std::size_t next_user_sweep_ = users_between_sweeps;
 };
 
 table_accesses::table_accesses(runtime& loops,
@@ -147,7 +206,8 @@ table_accesses::table_accesses(runtime& loops,
     for (std::size_t index = 0; index < loops.size(); ++index) {
         event_loop& loop = loops.loop(index);
         run_and_wait(loop, [&] {
-            accesses_.push_back(std::make_shared<local_access>(loop, service_of(loop), options));
+            accesses_.push_back(std::make_shared<local_access>(
+                loop, service_of(loop), principal{.user = options.user}, options.timeout));
         });
     }
 }

@@ -10,11 +10,13 @@
 #include "actors/gateway/tables/table_scanner.hpp"
 #include "actors/node/service.hpp"
 #include "actors/runtime/runtime.hpp"
+#include "protocol/model/viewer.hpp"
 
 namespace troupe {
 
 /// Belongs to one event loop and is used on it alone. Callbacks run on that loop, never within the
-/// call that took them, and must not throw. It is valid in every callback and until its loop stops.
+/// call that took them, and must not throw. It is valid in every callback and until its loop stops;
+/// one from `acting_as`, in every callback and while it is held.
 class table_access {
 public:
     virtual ~table_access() = default;
@@ -37,13 +39,22 @@ public:
 
     virtual void administer(admin_request request, callback<admin_reply> reply) = 0;
 
+    /// One whose requests are that user's. Without a login, this loop's own.
+    virtual std::shared_ptr<table_access> acting_as(const principal_ptr& who) = 0;
+
+    /// Who its requests are from.
+    virtual const principal_ptr& asker() const = 0;
+
+    /// What that user may be shown of the catalog. Throws `error` (not_authenticated).
+    virtual viewer_ptr sight() const = 0;
+
     virtual catalog_ptr catalog() const = 0;
     virtual const request_limits& limits() const = 0;
     virtual event_loop& loop() const = 0;
 };
 
 struct table_access_options {
-    /// The principal of its requests, as HBase's gateways act under their own name.
+    /// Whose requests they are on a node that requires no login.
     std::string user;
     /// For a batch or a scan's page, with all its retries.
     std::chrono::milliseconds timeout{60'000};

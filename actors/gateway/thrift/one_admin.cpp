@@ -77,7 +77,7 @@ void is_enabled(caller& client) {
 
 void list_names(caller& client) {
     std::vector<std::string> names;
-    for (const hbase::named_table* table : hbase::tables_in(*client.node().names(), {}, false)) {
+    for (const hbase::named_table* table : client.node().tables_in({}, false)) {
         names.push_back(table->name);
     }
     client.answer(names);
@@ -85,7 +85,7 @@ void list_names(caller& client) {
 
 void list_states(caller& client) {
     std::map<std::string, bool> enabled;
-    for (const hbase::named_table* table : hbase::tables_in(*client.node().names(), {}, false)) {
+    for (const hbase::named_table* table : client.node().tables_in({}, false)) {
         enabled[table->name] = table->entry->enabled;
     }
     client.answer(enabled);
@@ -93,7 +93,8 @@ void list_states(caller& client) {
 
 void list_families(caller& client) {
     std::map<std::string, family_message> families;
-    for (const family_schema& family : read_table(client).entry->schema->families) {
+    const auto& table = client.node().described_table(table_name::parse(read_name(client)));
+    for (const family_schema& family : table.entry->schema->families) {
         const family_message message = to_message(family);
         families[message.name] = message;
     }

@@ -1,4 +1,4 @@
-// Thrift 2's calls about namespaces, tables and regions.
+// Thrift 2's calls about namespaces, tables, regions and grants.
 #include <algorithm>
 #include <set>
 
@@ -8,6 +8,7 @@
 #include "actors/gateway/thrift/methods.hpp"
 #include "actors/gateway/thrift/work.hpp"
 #include "protocol/hbase/table_lists.hpp"
+#include "protocol/model/access_requests.hpp"
 #include "protocol/model/schema_attributes.hpp"
 #include "protocol/thrift/descriptors.hpp"
 
@@ -94,22 +95,25 @@ void is_available(caller& client) {
 }
 
 void describe_table(caller& client) {
-    client.answer(to_message(*read_table(client).schema));
+    client.answer(
+        to_message(*client.node().described_table(read_table_name(client)).entry->schema));
 }
 
 /// Leaves out those that do not exist. To name none is to ask for all.
 hbase::table_list by_names(caller& client) {
     std::vector<table_name_message> wanted;
     client.read(field{1, wanted});
-    const hbase::directory& names = *client.node().names();
     if (wanted.empty()) {
-        return hbase::tables_in(names, {}, false);
+        return client.node().tables_in({}, false);
     }
+    const hbase::directory& names = *client.node().names();
+    const viewer_ptr sight = client.node().tables().sight();
     hbase::table_list tables;
     std::set<const hbase::named_table*> listed;
     for (const table_name_message& name : wanted) {
         const hbase::named_table* table = names.find_table(from_message(name).text());
         if (table != nullptr && listed.insert(table).second) {
+            sight->require_sight(table->entry->schema->name);
             tables.push_back(table);
         }
     }
@@ -120,7 +124,7 @@ hbase::table_list by_pattern(caller& client) {
     std::optional<std::string_view> pattern;
     bool include_system = false;
     client.read(field{1, pattern}, field{2, include_system});
-    hbase::table_list tables = hbase::tables_in(*client.node().names(), {}, include_system);
+    hbase::table_list tables = client.node().tables_in({}, include_system);
     if (pattern) {
         hbase::keep_matching(hbase::compile_pattern(std::string(*pattern)), tables);
     }
@@ -128,7 +132,7 @@ hbase::table_list by_pattern(caller& client) {
 }
 
 hbase::table_list by_namespace(caller& client) {
-    return hbase::tables_in(*client.node().names(), read_namespace_name(client), true);
+    return client.node().tables_in(read_namespace_name(client), true);
 }
 
 template <hbase::table_list (*Choose)(caller&)>
@@ -185,12 +189,13 @@ void delete_namespace(caller& client) {
 
 void describe_namespace(caller& client) {
     const std::string name = read_namespace_name(client);
-    client.answer(to_message(name, hbase::namespace_properties(*client.node().names(), name)));
+    client.answer(to_message(name, client.node().namespace_properties(name)));
 }
 
 void describe_namespaces(caller& client) {
     std::vector<namespace_message> described;
-    for (const auto& [name, properties] : client.node().names()->catalog().namespaces) {
+    for (const auto& [name, properties] :
+         hbase::described_namespaces(*client.node().names(), *client.node().tables().sight())) {
         described.push_back(to_message(name, properties));
     }
     client.answer(described);
@@ -202,6 +207,38 @@ void name_namespaces(caller& client) {
         named.push_back(name);
     }
     client.answer(named);
+}
+
+user_permission read_permission(caller& client) {
+    constexpr std::int32_t on_table = 0;
+    constexpr std::int32_t on_namespace = 1;
+    permission_message given;
+    client.read(field{1, given});
+    const rights named = parse_rights(given.letters);
+    if (named == rights::none || (given.scope != on_table && given.scope != on_namespace)) {
+        throw error(error_code::invalid_argument,
+                    "give the scope TABLE or NAMESPACE, and actions as letters of RWXCA");
+    }
+    if (given.scope == on_table) {
+        return {given.holder, {scope::of(table_name::parse(given.table)), named}};
+    }
+    check_namespace_name(given.name_space);
+    return {given.holder, {{given.name_space}, named}};
+}
+
+void control_access(caller& client, admin::access_control request) {
+    client.node().tables().administer(
+        std::move(request),
+        client.then<admin_reply>(
+            [](caller& waiting, const admin_reply& /*told*/) { waiting.answer(true); }));
+}
+
+void grant(caller& client) {
+    control_access(client, access_control(access_call::grant{read_permission(client), true}));
+}
+
+void revoke(caller& client) {
+    control_access(client, access_control(access_call::revoke{read_permission(client)}));
 }
 
 void refuse_slow_log(caller& client) {
@@ -242,6 +279,8 @@ method_map admin_methods() {
         {"getNamespaceDescriptor", {describe_namespace}},
         {"listNamespaceDescriptors", {describe_namespaces}},
         {"listNamespaces", {name_namespaces}},
+        {"grant", {grant}},
+        {"revoke", {revoke}},
         {"getSlowLogResponses", {refuse_slow_log}},
         {"clearSlowLogResponses", {refuse_slow_log}},
     };

@@ -126,11 +126,12 @@ void start_scanner(caller& client, std::string_view table, scan request, bool so
     auto opened = std::make_shared<open_scanner>(open_scanner{
         client.node().scan(table_name::parse(table), std::move(request)), sorts_columns});
     client.answer(client.node().scanners().add(std::move(opened), scanner_size + client.call_size(),
-                                               clock::now()));
+                                               clock::now(), client.node().user()));
 }
 
 void continue_scanner(caller& client, scanner_table::id id, std::int32_t count, row_form form) {
-    const std::shared_ptr<open_scanner> open = client.node().scanners().find(id, clock::now());
+    const std::shared_ptr<open_scanner> open =
+        client.node().scanners().find(id, clock::now(), client.node().user());
     if (!open) {
         throw no_such_scanner(id);
     }
@@ -147,7 +148,7 @@ void scan_once(caller& client, std::string_view table, scan request, std::int32_
 }
 
 bool close_scanner(caller& client, scanner_table::id id) {
-    return client.node().scanners().remove(id, clock::now());
+    return client.node().scanners().remove(id, clock::now(), client.node().user());
 }
 
 error no_such_scanner(scanner_table::id id) {

@@ -5,14 +5,14 @@
 
 namespace troupe::telemetry {
 
-browser::browser(node_probe& node, std::shared_ptr<event_loop> home)
+browser::browser(runtime& loops, const std::function<service&(event_loop&)>& service_of,
+                 std::shared_ptr<event_loop> home)
     : home_(std::move(home)),
-      accesses_(node.loops(),
-                [&node](event_loop& loop) -> service& { return node.service_of(loop); },
-                {.user = "dashboard", .timeout = std::chrono::seconds(15)}),
-      access_(accesses_.on(node.loops().loop(0))) {}
+      accesses_(loops, service_of, {.user = "dashboard", .timeout = std::chrono::seconds(15)}),
+      access_(accesses_.on(loops.loop(0))) {}
 
-void browser::browse(std::string_view query, const http::responder& respond) {
+void browser::browse(std::string_view query, const principal_ptr& who,
+                     const http::responder& respond) {
     // A filter that passes little makes each read a whole table.
     constexpr std::size_t most_at_once = 8;
     browse_request request = read_browse_request(query);
@@ -25,8 +25,8 @@ void browser::browse(std::string_view query, const http::responder& respond) {
                                          id = last_id_](result<scanned_rows> found) {
         home->post([this, id, found = std::move(found)] { finish(id, found); });
     };
-    access_.loop().post([&access = access_, request = std::move(request), bring_home] {
-        const auto scanner = access.scan(request.table, request.scan);
+    access_.loop().post([&access = access_, who, request = std::move(request), bring_home] {
+        const auto scanner = access.acting_as(who)->scan(request.table, request.scan);
         scanner->read(access.loop(), request.portion, bring_home);
     });
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 
 #include "actors/gateway/http/server.hpp"
 #include "actors/gateway/tables/table_access.hpp"
-#include "actors/telemetry/node_probe.hpp"
 
 namespace troupe::telemetry {
 
@@ -15,10 +15,11 @@ namespace troupe::telemetry {
 /// serves nothing.
 class browser {
 public:
-    browser(node_probe& node, std::shared_ptr<event_loop> home);
+    browser(runtime& loops, const std::function<service&(event_loop&)>& service_of,
+            std::shared_ptr<event_loop> home);
 
     /// Throws `error` for a bad query, or if too many are under way.
-    void browse(std::string_view query, const http::responder& respond);
+    void browse(std::string_view query, const principal_ptr& who, const http::responder& respond);
 
     /// Drops the requests that wait.
     void abandon();

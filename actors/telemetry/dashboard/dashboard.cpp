@@ -41,7 +41,8 @@ public:
         : node_(node), options_(std::move(options)),
           own_(std::make_shared<runtime>(1, "telemetry")), home_(own_, &own_->loop(0)),
           record_(first_view(node), wall_clock()), gatherer_(node, home_, record_.view()),
-          browser_(node, home_), pulses_(node.loops().size(), std::chrono::steady_clock::now()) {
+          browser_(node.loops(), options_.service_of, home_),
+          pulses_(node.loops().size(), std::chrono::steady_clock::now()) {
         listener_ = http::serve(
             *own_, {options_.address, options_.port, options_.connections},
             {.guard = {options_.host_names, /*allows_links=*/true},
@@ -123,9 +124,12 @@ private:
             refusal.headers.push_back({"Allow", "GET, HEAD"});
             respond(std::move(refusal));
         } else if (const route* found = route_at(asked.path)) {
-            show(*found, arguments(asked.query, found->parameters), respond);
+            const viewer_ptr caller = options_.viewer_of(asked.principal);
+            arguments given(asked.query, found->parameters);
+            found->check(asked.path, *caller, given);
+            show(*found, caller, std::move(given), respond);
         } else if (asked.path == "/api/rows") {
-            browser_.browse(asked.query, respond);
+            browser_.browse(asked.query, asked.principal, respond);
         } else if (asked.path == "/metrics") {
             respond({.content_type = "text/plain; version=0.0.4; charset=utf-8",
                      .body = prometheus_text(record_)});
@@ -139,10 +143,11 @@ private:
         }
     }
 
-    void show(const route& found, arguments asked, const http::responder& respond) {
-        gatherer_.when_fresh([this, &found, asked = std::move(asked), respond] {
+    void show(const route& found, const viewer_ptr& caller, arguments asked,
+              const http::responder& respond) {
+        gatherer_.when_fresh([this, &found, caller, asked = std::move(asked), respond] {
             const scene shown{record_.view(), gatherer_.picture(), gatherer_.gathered_at(),
-                              options_.node_name};
+                              options_.node_name, *caller};
             const auto panel = attempt([&] { return found.panel(shown, asked); });
             respond(panel.ok() ? json_response(panel.value())
                                : http::error_response(panel.error()));

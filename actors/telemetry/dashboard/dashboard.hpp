@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "actors/runtime/connection.hpp"
 #include "actors/telemetry/dashboard/log.hpp"
 #include "actors/telemetry/node_probe.hpp"
+#include "protocol/model/viewer.hpp"
 
 namespace troupe::telemetry {
 
@@ -24,6 +26,9 @@ struct dashboard_options {
     std::chrono::milliseconds slow_request{};
     std::shared_ptr<warning_queue> warnings;
     connection_options connections{};
+    std::function<service&(event_loop&)> service_of; ///< For the table browser.
+    /// Called on the dashboard's own loop. Throws `error` (not_authenticated).
+    std::function<viewer_ptr(const principal_ptr&)> viewer_of;
 };
 
 /// Made and destroyed off the node's loops, while they run.

@@ -7,22 +7,30 @@
 namespace troupe::telemetry {
 
 const route* route_at(std::string_view path) {
+    using enum keys_of;
     static const std::map<std::string_view, route> routes = {
-        {"/api/health", {health_panel, {}}},
-        {"/api/nodes", {nodes_panel, {}}},
-        {"/api/events", {events_panel, {}}},
-        {"/api/slow-requests", {slow_panel, {}}},
-        {"/api/operations", {operations_panel, {"range"}}},
-        {"/api/storage", {storage_panel, {"range"}}},
-        {"/api/actors", {actors_panel, {"range"}}},
-        {"/api/tables", {tables_panel, {}}},
-        {"/api/regions", {regions_panel, {"table", "start", "limit"}}},
-        {"/api/locate", {locate_panel, {"table", "row"}}},
-        {"/api/heatmap", {heatmap_panel, {"table", "range"}}},
-        {"/api/hot-rows", {hot_rows_panel, {"table", "range"}}},
+        {"/api/health", {health_panel, no_table, {}}},
+        {"/api/nodes", {nodes_panel, no_table, {}}},
+        {"/api/events", {events_panel, any_table, {}}},
+        {"/api/slow-requests", {slow_panel, any_table, {}}},
+        {"/api/operations", {operations_panel, no_table, {"range"}}},
+        {"/api/storage", {storage_panel, no_table, {"range"}}},
+        {"/api/actors", {actors_panel, no_table, {"range"}}},
+        {"/api/tables", {tables_panel, no_table, {}}},
+        {"/api/regions", {regions_panel, named_table, {"table", "start", "limit"}}},
+        {"/api/locate", {locate_panel, named_table, {"table", "row"}}},
+        {"/api/heatmap", {heatmap_panel, named_table, {"table", "range"}}},
+        {"/api/hot-rows", {hot_rows_panel, named_table, {"table", "range"}}},
     };
     const auto found = routes.find(path);
     return found != routes.end() ? &found->second : nullptr;
+}
+
+void route::check(std::string_view path, const viewer& caller, const arguments& asked) const {
+    if (shown != keys_of::no_table) {
+        caller.require(path, rights::read | rights::admin,
+                       shown == keys_of::named_table ? scope::of(asked.table()) : scope());
+    }
 }
 
 http::response json_response(const json::object& body) {

@@ -1,6 +1,7 @@
 // Which path gives which panel.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -8,9 +9,16 @@
 
 namespace troupe::telemetry {
 
+/// Whose row keys a panel shows. Keys are data, so it takes READ or ADMIN there.
+enum class keys_of : std::uint8_t { any_table, named_table, no_table };
+
 struct route {
     json::object (*panel)(const scene&, const arguments&);
+    keys_of shown;
     std::vector<std::string_view> parameters;
+
+    /// Throws `error` (access_denied).
+    void check(std::string_view path, const viewer& caller, const arguments& asked) const;
 };
 
 /// Null if there is none.

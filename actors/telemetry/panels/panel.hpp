@@ -11,6 +11,7 @@
 
 #include "actors/gateway/http/message.hpp"
 #include "actors/telemetry/history/cluster_picture.hpp"
+#include "protocol/model/viewer.hpp"
 
 namespace troupe::telemetry {
 
@@ -63,6 +64,7 @@ struct scene {
     const cluster_picture& picture;
     stamp gathered_at{};
     std::string_view single_name; ///< Of a node that is not in a cluster.
+    const viewer& caller;
 
     std::string name(node_id node) const;
 

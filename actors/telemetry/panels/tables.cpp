@@ -87,6 +87,9 @@ json::object tables_panel(const scene& shown, const arguments& /*asked*/) {
     const health_judge judge(shown.view, shown.picture);
     json::array tables;
     for (const auto& [name, table] : shown.view.catalog->tables) {
+        if (!shown.caller.sees(name)) {
+            continue;
+        }
         json::array families;
         for (const family_schema& family : table->schema->families) {
             families.emplace_back(printable(family.name));

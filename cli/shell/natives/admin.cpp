@@ -49,8 +49,7 @@ Request on_region(const value& request) {
     return {region_of(request["region"])};
 }
 
-template <class Request>
-Request on_snapshot(const value& request) {
+admin::drop_snapshot drop_snapshot(const value& request) {
     return {request["snapshot"].text()};
 }
 
@@ -112,7 +111,11 @@ admin::take_snapshot take_snapshot(const value& request) {
 }
 
 admin::clone_snapshot clone_snapshot(const value& request) {
-    return {request["snapshot"].text(), table_of(request)};
+    return {request["snapshot"].text(), table_of(request), request["with_grants"].truthy()};
+}
+
+admin::restore_snapshot restore_snapshot(const value& request) {
+    return {request["snapshot"].text(), request["with_grants"].truthy()};
 }
 
 admin::set_switch set_switch(const value& request) {
@@ -153,8 +156,8 @@ void define_admin_natives(interpreter& ruby, client& server) {
     define("truncate_region", on_region<admin::truncate_region>);
     define("take_snapshot", take_snapshot);
     define("clone_snapshot", clone_snapshot);
-    define("restore_snapshot", on_snapshot<admin::restore_snapshot>);
-    define("drop_snapshot", on_snapshot<admin::drop_snapshot>);
+    define("restore_snapshot", restore_snapshot);
+    define("drop_snapshot", drop_snapshot);
     ruby.define("balance", [&server](const value&) { return server.administer(admin::balance{}); });
     ruby.define("set_switch",
                 [&server](const value& request) { return server.administer(set_switch(request)); });

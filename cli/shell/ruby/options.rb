@@ -58,7 +58,6 @@ module Troupe
       'AUTHORIZATIONS' => 'Troupe has no visibility labels',
       'ALL_METRICS' => 'the shell does not collect scan metrics',
       'METRICS' => 'the shell does not collect scan metrics',
-      'RESTORE_ACL' => 'Troupe has no access control lists',
       'COPROCESSOR' => 'Troupe cannot load Java classes'
     }.freeze
 

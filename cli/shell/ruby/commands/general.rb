@@ -7,11 +7,12 @@ module Troupe
       Output.line("Troupe #{Servers.live.first['version']}")
     end
 
-    command 'whoami', 'Shows the user that runs this shell.'
+    command 'whoami', 'Shows the user that has logged in, or else runs this shell.'
     def whoami
+      login = Server.request(:login)
       identity = Native.identity
-      Output.line("#{identity['user']} (auth:SIMPLE)")
-      Output.line("    groups: #{identity['group']}")
+      Output.line(login ? login['user'] : "#{identity['user']} (auth:SIMPLE)")
+      Output.line("    groups: #{login ? login['groups'].join(', ') : identity['group']}")
     end
 
     command 'table_help', 'Explains table references.'

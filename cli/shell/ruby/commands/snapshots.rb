@@ -14,12 +14,13 @@ module Troupe
       given && [given] # As HBase's shell does.
     end
 
-    command "clone_snapshot 'SNAPSHOT', 'NEW TABLE'",
+    command "clone_snapshot 'SNAPSHOT', 'NEW TABLE'[, {RESTORE_ACL => true}]",
             'Creates a table from a snapshot, without copying its data.'
     def clone_snapshot(name, table, options = {})
-      Options.new(options, [])
+      with_grants = Options.new(options, %w[RESTORE_ACL]).flag('RESTORE_ACL')
       Check.text(name, 'the snapshot')
-      Server.request(:clone_snapshot, snapshot: name, table: Check.table(table))
+      Server.request(:clone_snapshot, snapshot: name, table: Check.table(table),
+                                      with_grants: with_grants)
     rescue Failure => e
       raise e unless e.code == Server::NAMESPACE_NOT_FOUND
 
@@ -27,16 +28,17 @@ module Troupe
       raise Failure, "Unknown namespace: #{namespace}! Use list_namespace to see them."
     end
 
-    command "restore_snapshot 'SNAPSHOT'", <<~HELP
+    command "restore_snapshot 'SNAPSHOT'[, {RESTORE_ACL => true}]", <<~HELP
       Puts a disabled table back as it was, which loses all later writes. A table that has been
-      dropped is created again.
+      dropped is created again. RESTORE_ACL adds the grants that it had.
     HELP
     def restore_snapshot(name, options = {})
-      Options.new(options, [])
+      with_grants = Options.new(options, %w[RESTORE_ACL]).flag('RESTORE_ACL')
       found = Server.catalog['snapshots'].find { |snapshot| snapshot['name'] == name }
       raise Server.failure(Server::SNAPSHOT_NOT_FOUND, snapshot: name) unless found
 
-      Server.request(:restore_snapshot, snapshot: name, table: found['table'])
+      Server.request(:restore_snapshot, snapshot: name, table: found['table'],
+                                        with_grants: with_grants)
     end
 
     command "delete_snapshot 'SNAPSHOT'",

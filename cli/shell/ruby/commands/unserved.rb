@@ -16,7 +16,6 @@ module Troupe
         enable_rpc_throttle disable_rpc_throttle enable_exceed_throttle_quota
         disable_exceed_throttle_quota
       ],
-      'Troupe has no access control' => %w[list_security_capabilities grant revoke user_permission],
       'Troupe has no visibility labels' => %w[
         add_labels list_labels set_auths get_auths clear_auths set_visibility
       ],

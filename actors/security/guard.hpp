@@ -1,0 +1,26 @@
+// How a gateway asks the access check about what it answers by itself.
+#pragma once
+
+#include <memory>
+
+#include "actors/node/service.hpp"
+#include "protocol/model/viewer.hpp"
+
+namespace troupe::security {
+
+/// Belongs to one loop.
+class guard {
+public:
+    virtual ~guard() = default;
+
+    /// Throws `error` (not_authenticated).
+    virtual viewer_ptr viewer_of(const principal_ptr& who) = 0;
+};
+
+/// Under the newest grants. Throws `error` (not_authenticated).
+inline viewer_ptr viewer_of(service& node, const principal_ptr& who) {
+    guard* check = node.guard();
+    return check != nullptr ? check->viewer_of(who) : std::make_shared<const viewer>();
+}
+
+} // namespace troupe::security
