@@ -76,6 +76,11 @@ void add_serve(CLI::App& app, action& chosen) {
         ->type_name("HOST:PORT,...");
     command.add_option("--cluster", options.cluster, "The cluster's name")->type_name("NAME");
     command.add_option("--zone", options.zone, "Copies are spread over zones")->type_name("NAME");
+    command
+        .add_option("--bulk-load-from", options.bulk_load_from,
+                    "Local or HDFS directories whose HFiles may be loaded")
+        ->type_name("PLACE,...")
+        ->delimiter(',');
     command.add_option("--log-format", options.log_format, "text or json")->type_name("FORMAT");
     command.add_option("--config", options.config, "Settings in TOML")->type_name("FILE");
 }

@@ -14,7 +14,13 @@ void backup_role::send(Body body) {
 
 void backup_role::receive(const peer::region_message& message) {
     if (const auto* arrived = std::get_if<peer::piece>(&message.body)) {
-        fetcher_.take(message.round, *arrived);
+        arrived->load == load_id{} ? fetcher_.take(message.round, *arrived) : loads_.take(*arrived);
+        return;
+    }
+    if (const auto* offered = std::get_if<peer::load_offer>(&message.body)) {
+        if (!fetcher_.is_clearing()) {
+            loads_.take(*offered);
+        }
         return;
     }
     if (message.round < round_) {
@@ -38,13 +44,19 @@ void backup_role::take(const peer::append& next) {
                          (next.previous.sequence <= history.last().sequence &&
                           history.position_of(next.previous.sequence) == next.previous);
     if (!follows) {
-        send(peer::refusal{next.previous.sequence});
+        if (!loads_.has_demand()) {
+            send(peer::refusal{next.previous.sequence});
+        }
         return;
     }
     sequence last = next.previous.sequence;
     const result<bool> added = attempt([&] {
         for (checked_reader in(next.entries.bytes); !in.rest().empty();) {
             const log_entry entry = decode_log_entry(in);
+            if (entry.sequence > store_.applied && store_.lacks_load_of(entry)) [[unlikely]] {
+                await_load(entry);
+                break;
+            }
             last = successor(last);
             if (entry.region != store_.descriptor.id || entry.sequence != last || !add(entry)) {
                 return false;
@@ -83,12 +95,23 @@ bool backup_role::add(const log_entry& entry) {
     return true;
 }
 
+/// The entry, and those after it, are asked for again once the load is here.
+void backup_role::await_load(const log_entry& entry) {
+    loads_.demand(load_outline::decode(entry.body),
+                  waits_.guard([this, number = entry.sequence](const result<done>& fetched) {
+                      if (fetched.ok() || fetched.error().code() == error_code::data_damaged) {
+                          send(peer::refusal{number, !fetched.ok()});
+                      }
+                  }));
+}
+
 void backup_role::take(const peer::offer& offered) {
     if (std::exchange(offer_round_, round_) == round_ && fetcher_.is_active()) {
         owes_answer_ = true;
         return;
     }
     in_step_ = false;
+    loads_.abandon();
     fetcher_.start(offered, round_, waits_.guard([this, flushed = offered.flushed.sequence] {
         in_step_ = owes_answer_ = round_ == offer_round_;
         matched_ = flushed;

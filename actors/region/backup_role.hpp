@@ -4,14 +4,16 @@
 
 #include <cstdint>
 
+#include "actors/region/load_keeper.hpp"
 #include "actors/region/segment_fetcher.hpp"
 
 namespace troupe {
 
 class backup_role {
 public:
-    backup_role(region_store& store, region_environment& environment, segment_fetcher& fetcher)
-        : store_(store), environment_(environment), fetcher_(fetcher) {}
+    backup_role(region_store& store, region_environment& environment, segment_fetcher& fetcher,
+                load_keeper& loads)
+        : store_(store), environment_(environment), fetcher_(fetcher), loads_(loads) {}
 
     /// From the primary of the epoch.
     void receive(const peer::region_message& message);
@@ -23,6 +25,7 @@ private:
     void take(const peer::append& next);
     void take(const peer::offer& offered);
     bool add(const log_entry& entry);
+    void await_load(const log_entry& entry);
     void acknowledge(sequence durable);
 
     template <class Body>
@@ -31,6 +34,7 @@ private:
     region_store& store_;
     region_environment& environment_;
     segment_fetcher& fetcher_;
+    load_keeper& loads_;
 
     std::uint64_t round_ = 0;
     std::uint64_t offer_round_ = 0;

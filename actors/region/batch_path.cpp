@@ -143,9 +143,7 @@ batch_path::obstacle batch_path::try_write(batch& owner, std::size_t index,
                         "the write came after its client had settled its nonce, and is dropped");
         }
     }
-    if (store_.resources.log_is_full) {
-        throw error(error_code::disk_full, "the disk is full; writes resume when space is freed");
-    }
+    store_.check_log_has_room();
     if (is_throttled()) {
         return block_order{};
     }

@@ -233,6 +233,8 @@ void compactor::merge(const order& next) {
         {family->family, {}, {family->segments.begin() + next.first, family->segments.end()}},
         store_.descriptor,
         store_.terms_for(*family, next.first, environment_.wall_clock())});
+    std::erase_if(job->inputs.segments,
+                  [this](const segment_slice& slice) { return slice.loaded_at > store_.flushed; });
     std::ranges::copy_if(family->purges, std::back_inserter(job->inputs.purges),
                          [this](const auto& purge) { return purge.logged <= store_.committed; });
     if (next.first == 0) {

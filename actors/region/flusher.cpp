@@ -16,7 +16,8 @@ using slice_map = std::map<family_id, segment_slice>;
 /// Runs on another thread. The last memstore of each family is still being written to.
 slice_map write_segments(segment_store& segments, const store_view& view,
                          const region_descriptor& region, bool displace, holding summary,
-                         const std::vector<retention_terms>& terms) {
+                         const std::vector<retention_terms>& terms,
+                         const std::map<sequence, load_id>& loads) {
     slice_map slices;
     std::vector<std::shared_ptr<const segment>> written;
     try {
@@ -42,8 +43,12 @@ slice_map write_segments(segment_store& segments, const store_view& view,
             summary.last_major_compaction = before->last_major_compaction;
             summary.incomplete = before->incomplete;
         }
+        for (const auto& [applied_at, load] : loads) {
+            adopt_load(summary, load, applied_at);
+        }
         std::erase_if(summary.references, [&](const segment_reference& reference) {
-            return std::ranges::count(view.schema->families, reference.family,
+            return reference.staged_for == load_id{} &&
+                   std::ranges::count(view.schema->families, reference.family,
                                       &family_schema::id) == 0;
         });
         for (const auto& [family, slice] : slices) {
@@ -97,7 +102,7 @@ void flusher::tick(bool quiet) {
 bool flusher::is_due() const {
     const std::uint64_t limit =
         store_.schema().settings.flush_size.value_or(store_.resources.flush_size);
-    return must_edit_ || !requests_.empty() ||
+    return must_edit_ || !requests_.empty() || store_.has_unflushed_load() ||
            store_.gauges->memstore_bytes.load(std::memory_order_relaxed) >= limit;
 }
 
@@ -150,12 +155,18 @@ void flusher::write_out() {
         terms.push_back(
             store_.terms_for(family, family.segments.size(), environment_.wall_clock()));
     }
+    std::map<sequence, load_id> loads;
+    for (const auto& [id, load] : store_.loads) {
+        if (load.applied_at > store_.flushed && load.applied_at <= frozen_->summary.flushed) {
+            loads[load.applied_at] = id;
+        }
+    }
     environment_.run(
         work_kind::flush,
         [written, &segments = store_.resources.segments, view = store_.view(),
          region = store_.descriptor, primary = store_.is_primary(), summary = frozen_->summary,
-         terms = std::move(terms)] {
-            *written = write_segments(segments, *view, region, primary, summary, terms);
+         terms = std::move(terms), loads = std::move(loads)] {
+            *written = write_segments(segments, *view, region, primary, summary, terms, loads);
         },
         [this, written, view = store_.view()](const result<done>& outcome) {
             running_ = false;

@@ -97,6 +97,16 @@ void primary_role::advance() {
     }
 }
 
+std::vector<node_id> primary_role::awaited_backups() const {
+    std::vector<node_id> awaited;
+    for (const backup_feed& feed : feeds_) {
+        if (feed.joining || may_lead_next(feed)) {
+            awaited.push_back(feed.node);
+        }
+    }
+    return awaited;
+}
+
 void primary_role::commit() {
     sequence durable = store_.history.durable();
     for (const backup_feed& feed : feeds_) {

@@ -39,6 +39,9 @@ public:
         return !store_.in_cluster() || (store_.committed >= serves_from_ && has_leases());
     }
 
+    /// Those that a write must reach to commit.
+    std::vector<node_id> awaited_backups() const;
+
     /// Whether writes have waited so long to commit that their callers should hear of it.
     bool is_stalled();
 

@@ -66,6 +66,7 @@ void region::assign(region_duty duty, callback<done> reply) {
         primary_.reset();
         backup_.reset();
         fetcher_.abandon();
+        loads_.abandon();
     }
     std::erase_if(holds_, [&](change_id change) {
         return new_epoch || std::ranges::count(duty.changes, change) == 0;
@@ -86,6 +87,7 @@ void region::assign(region_duty duty, callback<done> reply) {
     }
     if (!serves_) {
         scans_.abandon(not_serving("has closed"));
+        ingests_.abandon(not_serving("has closed"));
     }
     if (phase_ == phase::unassigned) {
         open_segments(std::move(reply));
@@ -104,21 +106,35 @@ void region::open_segments(callback<done> reply) {
         return;
     }
     const auto slices = std::make_shared<std::map<family_id, std::vector<segment_slice>>>();
-    const auto open_all = [&segments, held, slices, view = store_->view()] {
+    const auto staged = std::make_shared<std::map<load_id, loaded_segments>>();
+    const auto open_all = [&segments, held, slices, staged, view = store_->view()] {
         for (const segment_reference& reference : held->references) {
+            if (reference.staged_for != load_id{}) {
+                (*staged)[reference.staged_for].push_back(
+                    {reference.family,
+                     segments.open(reference.segment, settings_of(*view, reference.family))});
+                continue;
+            }
             auto& of_family = (*slices)[reference.family];
             if (const family_view* family = view->find(reference.family)) {
-                of_family.push_back(
-                    {segments.open(reference.segment, family->family->settings), reference.range});
+                of_family.push_back({segments.open(reference.segment, family->family->settings),
+                                     reference.range, reference.loaded_at});
             }
         }
     };
-    const auto opened = [this, slices, reply = std::move(reply)](const result<done>& outcome) {
+    const auto opened = [this, slices, staged,
+                         reply = std::move(reply)](const result<done>& outcome) {
         if (outcome.ok()) {
             store_->change_view([&](family_view& family) {
                 family.segments = std::move((*slices)[family.family->id]);
                 slices->erase(family.family->id);
             });
+            for (auto& [id, load] : store_->loads) {
+                load.segments = std::move((*staged)[id]);
+                if (load.applied_at != sequence{}) {
+                    store_->show(load);
+                }
+            }
             if (!slices->empty()) {
                 flusher_.start_afresh();
             }
@@ -161,7 +177,7 @@ void region::warm_cache() {
 /// A copy that lacks data does not lead, whatever the catalog says.
 void region::take_role() {
     if (!store_->is_primary()) {
-        backup_.emplace(*store_, environment_, fetcher_);
+        backup_.emplace(*store_, environment_, fetcher_, loads_);
     } else if (!store_->incomplete && !fetcher_.is_clearing()) {
         primary_.emplace(*store_, environment_, flusher_, earlier_, of_snapshot_);
         if (!earlier_.primaries.empty()) {
@@ -173,6 +189,7 @@ void region::take_role() {
 /// What has not committed stays in the history, to be applied if it does.
 void region::step_back(const error& reason) {
     batches_.abandon(reason);
+    ingests_.abandon(reason);
     if (store_->roll_back()) {
         flusher_.start_afresh();
         if (primary_) {
@@ -194,7 +211,12 @@ void region::receive(node_id from, const peer::region_message& message) {
     if (message.epoch != store_->descriptor.epoch) {
         return;
     }
-    if (primary_) {
+    const auto* wanted = std::get_if<peer::fetch>(&message.body);
+    if (const auto* taken = std::get_if<peer::load_taken>(&message.body)) {
+        ingests_.take(from, *taken);
+    } else if (primary_ && wanted != nullptr && wanted->load != load_id{}) {
+        ingests_.serve(from, *wanted);
+    } else if (primary_) {
         primary_->receive(from, message);
     } else if (backup_ && from == store_->descriptor.primary()) {
         backup_->receive(message);
@@ -219,6 +241,8 @@ void region::close(callback<done> reply) {
     scans_.abandon(reason);
     compactor_.abandon(reason);
     fetcher_.abandon();
+    ingests_.abandon(reason);
+    loads_.abandon();
     backup_.reset();
     if (store_->in_cluster()) {
         batches_.abandon(reason);
@@ -244,6 +268,8 @@ void region::tick() {
     }
     flusher_.tick(quiet);
     fetcher_.tick();
+    ingests_.tick();
+    loads_.tick();
     if (primary_) {
         primary_->tick();
         if (primary_->is_stalled()) {
@@ -268,6 +294,9 @@ void region::advance() {
     if (phase_ == phase::open && !primary_ && !backup_) [[unlikely]] {
         take_role();
     }
+    if (ingests_.has_loads() && can_serve(false)) [[unlikely]] {
+        ingests_.log_staged(primary_->awaited_backups());
+    }
     // Waiting work may need the latest commits, and may write what must then be sent.
     for (bool waiting = !requests_.empty() || !calls_.empty();; waiting = false) {
         if (primary_) {
@@ -276,6 +305,9 @@ void region::advance() {
             backup_->advance();
         }
         batches_.advance();
+        if (ingests_.has_loads()) [[unlikely]] {
+            ingests_.advance();
+        }
         if (!waiting) {
             break;
         }
@@ -297,9 +329,11 @@ void region::advance() {
         }
         compactor_.advance();
         flusher_.advance();
+        loads_.advance();
     }
     if (closing_ || fetcher_.is_active()) [[unlikely]] {
-        const bool still = batches_.idle() && scans_.idle() && flusher_.idle() && compactor_.idle();
+        const bool still = batches_.idle() && scans_.idle() && flusher_.idle() &&
+                           compactor_.idle() && ingests_.idle() && loads_.idle();
         fetcher_.advance(still);
         if (closing_ && still && fetcher_.idle() && !is_opening_) {
             store_->start_anew();

@@ -11,6 +11,7 @@
 #include "actors/region/backup_role.hpp"
 #include "actors/region/batch_path.hpp"
 #include "actors/region/compactor.hpp"
+#include "actors/region/ingest_path.hpp"
 #include "actors/region/key_samples.hpp"
 #include "actors/region/primary_role.hpp"
 #include "actors/region/region_port.hpp"
@@ -108,6 +109,7 @@ private:
     void serve(task_request&& request, callback<task_reply> reply);
     void perform(const tasks::read_changes& task, callback<change_page> reply);
     void perform(const tasks::mark_changes& task, callback<std::vector<feed_place>> reply);
+    void perform(const tasks::ingest& task, callback<ingest_reply> reply);
 
     // In snapshot_tasks.cpp.
     void perform(const tasks::list_segments& task, callback<std::string> reply);
@@ -130,6 +132,8 @@ private:
     flusher flusher_;
     compactor compactor_;
     segment_fetcher fetcher_;
+    ingest_path ingests_{*store_, environment_};
+    load_keeper loads_{*store_, environment_};
     key_samples samples_;
     std::optional<primary_role> primary_;
     std::optional<backup_role> backup_;

@@ -71,7 +71,8 @@ void region::answer(const node_call::flush& /*request*/, const callback<node_rep
 /// A primary waits until it serves, so that it can log the purge.
 void region::answer(const node_call::compact& request, const callback<node_reply>& reply) {
     const auto ready = [this] {
-        return !primary_ || !serves_ || lacks_segments_ || can_serve(false);
+        return (!primary_ || !serves_ || lacks_segments_ || can_serve(false)) &&
+               !store_->has_unflushed_load();
     };
     when(ready, reply, [this, request, reply] {
         if (lacks_segments_) {

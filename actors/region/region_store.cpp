@@ -33,6 +33,12 @@ void region_store::start_anew() {
     nonces.clear();
     nonces.restore(held.nonces);
     add_purges(held.purges);
+    loads.clear();
+    for (const segment_reference& reference : held.references) {
+        if (reference.staged_for != load_id{}) {
+            loads.try_emplace(reference.staged_for);
+        }
+    }
 }
 
 void region_store::replay(const log_entry& entry) {
@@ -41,8 +47,8 @@ void region_store::replay(const log_entry& entry) {
     if (entry.sequence <= applied) {
         return;
     }
-    const bool follows =
-        entry.sequence == successor(history.last().sequence) && entry.epoch >= history.last().epoch;
+    const bool follows = entry.sequence == successor(history.last().sequence) &&
+                         entry.epoch >= history.last().epoch && !lacks_load_of(entry);
     if (!in_cluster()) {
         if (!follows) {
             throw error(error_code::data_damaged,
@@ -149,8 +155,13 @@ bool region_store::roll_back() {
         }
         std::erase_if(family.purges,
                       [this](const auto& purge) { return purge.logged > committed; });
+        std::erase_if(family.segments,
+                      [this](const segment_slice& slice) { return slice.loaded_at > committed; });
         start_memstore(family);
     });
+    for (auto& [id, load] : loads) {
+        load.applied_at = load.applied_at > committed ? sequence{} : load.applied_at;
+    }
     applied = committed;
     unsynced_.clear();
     return true;
@@ -176,6 +187,13 @@ std::string region_store::name() const {
 void region_store::apply(const log_entry& entry) {
     ensure(entry.sequence == successor(applied), "entries are applied in order");
     applied = entry.sequence;
+    if (entry.kind == log_entry_kind::ingest) [[unlikely]] {
+        ensure(!lacks_load_of(entry), "a load is staged before its entry is taken");
+        staged_load& load = loads.at(load_outline::decode(entry.body).load);
+        load.applied_at = applied;
+        show(load);
+        return;
+    }
     if (entry.kind == log_entry_kind::purge) [[unlikely]] {
         add_purges(decode_purges(entry.body));
         return;
@@ -190,6 +208,26 @@ void region_store::apply(const log_entry& entry) {
         }
     }
     measure_memstores();
+}
+
+bool region_store::lacks_load_of(const log_entry& entry) const {
+    return entry.kind == log_entry_kind::ingest &&
+           !loads.contains(load_outline::decode(entry.body).load);
+}
+
+void region_store::show(const staged_load& applied_load) {
+    change_view([&](family_view& family) {
+        for (const loaded_segment& each : applied_load.segments) {
+            if (each.family == family.family->id) {
+                family.segments.push_back({each.source, descriptor.range, applied_load.applied_at});
+            }
+        }
+    });
+}
+
+bool region_store::has_unflushed_load() const {
+    return std::ranges::any_of(
+        loads, [this](const auto& each) { return each.second.applied_at > flushed; });
 }
 
 void region_store::add_purges(const purge_list& added) {
@@ -280,7 +318,27 @@ std::optional<block_order> region_store::read_row(const sought_row& row, const q
     return std::nullopt;
 }
 
-void region_store::check_row(std::string_view row) const {
+void region_store::check_not_read_only() const {
+    if (schema().settings.read_only) {
+        throw error(
+            error_code::table_read_only,
+            fmt::format("region is read only: table '{}' has READONLY set; alter it to write",
+                        schema().name.text()));
+    }
+}
+
+void region_store::check_log_has_room() const {
+    if (resources.log_is_full) {
+        throw error(error_code::disk_full, "the disk is full; writes resume when space is freed");
+    }
+}
+
+family_settings settings_of(const store_view& view, family_id family) {
+    const family_view* found = view.find(family);
+    return found == nullptr ? family_settings{} : found->family->settings;
+}
+
+void check_row_within(const key_range& range, std::string_view row) {
     if (row.empty()) {
         throw error(error_code::invalid_argument, "a row key cannot be empty");
     }
@@ -288,12 +346,11 @@ void region_store::check_row(std::string_view row) const {
         throw error(error_code::too_large, fmt::format("row key {} has {} bytes; the limit is {}",
                                                        quote(row), row.size(), max_row_key_size));
     }
-    if (!descriptor.range.contains(row)) {
+    if (!range.contains(row)) {
         throw error(error_code::wrong_region,
                     fmt::format("row {} lies outside the region from {} to {}; the rows of one "
                                 "atomic write must share a region",
-                                quote(row), quote(descriptor.range.start),
-                                quote(descriptor.range.end)));
+                                quote(row), quote(range.start), quote(range.end)));
     }
 }
 

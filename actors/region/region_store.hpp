@@ -12,12 +12,19 @@
 #include "actors/region/environment.hpp"
 #include "actors/region/nonce_table.hpp"
 #include "actors/region/region_history.hpp"
+#include "actors/region/staged_load.hpp"
 #include "actors/region/stamp_clock.hpp"
 #include "persistence/compaction/retention.hpp"
 #include "persistence/read/reader.hpp"
 #include "protocol/model/catalog.hpp"
 
 namespace troupe {
+
+/// Throws `error` unless the key is one that a region with this range can hold.
+void check_row_within(const key_range& range, std::string_view row);
+
+/// For opening a staged segment, whose family may have been dropped.
+family_settings settings_of(const store_view& view, family_id family);
 
 class region_store {
 public:
@@ -86,8 +93,22 @@ public:
     std::optional<block_order> read_row(const sought_row& row, const query& asked, read_point at,
                                         fetched_blocks* fetched, row_sink& sink);
 
-    /// Throws `error` unless the key is one that this region can hold.
-    void check_row(std::string_view row) const;
+    void check_row(std::string_view row) const {
+        check_row_within(descriptor.range, row);
+    }
+
+    // These throw the `error` that a write is refused with.
+    void check_not_read_only() const;
+    void check_log_has_room() const;
+
+    /// Whether the entry names a load that is not staged here. Such an entry must not be taken.
+    bool lacks_load_of(const log_entry& entry) const;
+
+    /// Adds an applied load's segments to the view.
+    void show(const staged_load& applied_load);
+
+    /// Such a load's segments are in the view, but take part in nothing else until the next flush.
+    bool has_unflushed_load() const;
 
     const store_view_ptr& view() const {
         return view_;
@@ -109,6 +130,7 @@ public:
     stamp_clock clock;
     nonce_table nonces;
     dead_row_tally dead_rows;
+    staged_loads loads;
 
 private:
     void apply(const log_entry& entry);

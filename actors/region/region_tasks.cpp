@@ -52,4 +52,8 @@ void region::perform(const tasks::mark_changes& /*task*/, callback<std::vector<f
     std::exchange(reply, {})(error(error_code::unsupported, "the table has no change feed"));
 }
 
+void region::perform(const tasks::ingest& task, callback<ingest_reply> reply) {
+    ingests_.execute(task, std::move(reply));
+}
+
 } // namespace troupe

@@ -22,7 +22,8 @@ void refer_to(segment_store& segments, region_id region,
         const auto newer = std::ranges::find_if(next.references, [&](const auto& reference) {
             return reference.family == offered.family && place-- == 0;
         });
-        next.references.insert(newer, {copied->id(), offered.family, offered.range});
+        next.references.insert(newer,
+                               {copied->id(), offered.family, offered.range, offered.loaded_at});
         return manifest_edit{{region, std::move(next)}};
     });
 }
@@ -160,7 +161,8 @@ void segment_fetcher::take(std::uint64_t round, const peer::piece& arrived) {
         if (*copied) {
             store_.change_view([&](family_view& each) {
                 if (each.family->id == offered.family) {
-                    each.segments.insert(each.segments.begin() + place, {*copied, offered.range});
+                    each.segments.insert(each.segments.begin() + place,
+                                         {*copied, offered.range, offered.loaded_at});
                 }
             });
         }

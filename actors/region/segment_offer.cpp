@@ -40,8 +40,10 @@ void segment_offer::make(const std::function<std::uint64_t(sequence)>& start_rou
         std::ranges::copy_if(family.purges, std::back_inserter(purges),
                              [&](const auto& purge) { return purge.logged <= held.flushed; });
         for (const segment_slice& slice : family.segments) {
-            offer_->segments.push_back({family.family->id, slice.range});
-            segments_.push_back(slice.source);
+            if (slice.loaded_at <= held.flushed) {
+                offer_->segments.push_back({family.family->id, slice.range, slice.loaded_at});
+                segments_.push_back(slice.source);
+            }
         }
     }
     offer_->purges = encode_purges(purges);
@@ -57,24 +59,33 @@ void segment_offer::serve(const peer::fetch& wanted) {
     if (wanted.segment >= segments_.size()) {
         return;
     }
-    const auto read = std::make_shared<peer::piece>(peer::piece{wanted.segment, wanted.offset});
-    environment_.run(
+    read_piece(environment_, segments_[wanted.segment], wanted,
+               waits_.guard([this](result<peer::piece> read) {
+                   if (read.ok()) {
+                       environment_.send(backup_, {store_.descriptor.id, store_.descriptor.epoch,
+                                                   round_, std::move(read).value()});
+                   } else {
+                       store_.note_failure(read.error());
+                   }
+               }));
+}
+
+void read_piece(region_environment& environment, std::shared_ptr<const segment> source,
+                const peer::fetch& wanted, callback<peer::piece> reply) {
+    const auto read = std::make_shared<peer::piece>(
+        peer::piece{.segment = wanted.segment, .offset = wanted.offset, .load = wanted.load});
+    environment.run(
         work_kind::lookup,
-        [read, source = segments_[wanted.segment]] {
+        [read, source = std::move(source)] {
             constexpr std::uint64_t piece_size = 1 << 20;
             read->file_size = source->file().size();
             const std::uint64_t left = read->file_size - std::min(read->offset, read->file_size);
             read->bytes.resize(std::min(piece_size, left));
             source->file().read(read->offset, read->bytes);
         },
-        waits_.guard([this, read](const result<done>& outcome) {
-            if (outcome.ok()) {
-                environment_.send(backup_, {store_.descriptor.id, store_.descriptor.epoch, round_,
-                                            std::move(*read)});
-            } else {
-                store_.note_failure(outcome.error());
-            }
-        }));
+        [read, reply = std::move(reply)](const result<done>& outcome) {
+            reply(outcome.ok() ? result(std::move(*read)) : outcome.error());
+        });
 }
 
 } // namespace troupe

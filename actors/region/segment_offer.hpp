@@ -12,6 +12,10 @@
 
 namespace troupe {
 
+/// Reads what a backup asks for of the segment, on another thread.
+void read_piece(region_environment& environment, std::shared_ptr<const segment> source,
+                const peer::fetch& wanted, callback<peer::piece> reply);
+
 class segment_offer {
 public:
     segment_offer(region_store& store, region_environment& environment, node_id backup)

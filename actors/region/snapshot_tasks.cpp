@@ -33,8 +33,10 @@ segment_listing listing_of(const store_view& view) {
         listing.purges.insert(listing.purges.end(), family.purges.begin(), family.purges.end());
         for (const segment_slice& slice : family.segments) {
             const readable_file& file = slice.source->file();
-            listing.segments.push_back(
-                {{fingerprint_of(file), file.size()}, family.family->id, slice.range});
+            listing.segments.push_back({{fingerprint_of(file), file.size()},
+                                        family.family->id,
+                                        slice.range,
+                                        slice.loaded_at});
         }
     }
     return listing;

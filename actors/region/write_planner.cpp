@@ -77,12 +77,7 @@ plan_status write_planner::plan(const write& asked, stamp arrived, fetched_block
     if (asked.mutations.empty()) {
         throw error(error_code::invalid_argument, "a write needs at least one mutation");
     }
-    if (store_.schema().settings.read_only) {
-        throw error(
-            error_code::table_read_only,
-            fmt::format("region is read only: table '{}' has READONLY set; alter it to write",
-                        store_.schema().name.text()));
-    }
+    store_.check_not_read_only();
     for (const mutation& change : asked.mutations) {
         store_.check_row(change.row);
     }

@@ -274,6 +274,11 @@ struct task_rules {
         return unrecorded({"mark_changes", rights::admin});
     }
 
+    rule operator()(const tasks::ingest& task) const {
+        const rule needed{"bulk_load", create_or_admin, table()};
+        return task.step == ingest_step::commit ? needed : unrecorded(needed);
+    }
+
     rule operator()(const tasks::list_segments& /*task*/) const {
         return to_use_snapshot("back_up", place.snapshot, caller, contents);
     }

@@ -90,7 +90,8 @@ int run_serve(const serve_options& options) {
          .zookeeper_connections = security.port("zookeeper", connections),
          .advertise = chosen.advertise,
          .scanner_lease = chosen.node.scanner_lease,
-         .switch_compactions = [&served](bool on) { return served.switch_compactions(on); }},
+         .switch_compactions = [&served](bool on) { return served.switch_compactions(on); },
+         .bulk_load_from = chosen.bulk_load_from},
         service_of);
     const thrift_gateway thrift(served.loops(),
                                 {.address = chosen.bind,

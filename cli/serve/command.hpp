@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace troupe {
 
@@ -18,6 +19,7 @@ struct serve_options {
     std::optional<std::string> zookeeper;
     std::optional<std::string> cluster;
     std::optional<std::string> zone;
+    std::vector<std::string> bulk_load_from;
     std::optional<std::string> log_format;
     bool insecure = false;
 };

@@ -105,6 +105,8 @@ const std::map<std::string_view, setter> setters = {
     {"bind", [](configuration& to, const given& value) { to.bind = value.text; }},
     {"advertise", [](configuration& to, const given& value) { to.advertise = value.text; }},
     {"http_hosts", [](configuration& to, const given& value) { to.http_hosts = value.list(); }},
+    {"bulk_load_from",
+     [](configuration& to, const given& value) { to.bulk_load_from = value.list(); }},
     {"zookeeper",
      [](configuration& to, const given& value) { cluster_of(to).zookeeper = value.text; }},
     {"cluster", [](configuration& to, const given& value) { cluster_of(to).name = value.text; }},
@@ -280,6 +282,9 @@ configuration configure(const serve_options& options) {
             std::ranges::replace(flag, '_', '-');
             setters.at(name)(chosen, {flag, **text});
         }
+    }
+    if (!options.bulk_load_from.empty()) {
+        chosen.bulk_load_from = options.bulk_load_from;
     }
     chosen.insecure |= options.insecure;
     add_own_names(chosen);

@@ -19,6 +19,7 @@ struct configuration {
     std::string advertise;
     /// For the guard of every HTTP port: the names given, the advertised one and the machine's.
     std::vector<std::string> http_hosts;
+    std::vector<std::string> bulk_load_from;
     std::uint16_t port_offset = 0;
     bool insecure = false;
     security_settings security;

@@ -20,6 +20,10 @@ class descriptor {
 public:
     /// `flags` are those of open(2). A file that is created is private to its owner.
     descriptor(std::string path, int flags);
+
+    /// Takes over one that is open.
+    descriptor(int number, std::string path) : path_(std::move(path)), number_(number) {}
+
     descriptor(const descriptor&) = delete;
     descriptor& operator=(const descriptor&) = delete;
     ~descriptor();

@@ -28,6 +28,21 @@ struct change_page {
     bool caught_up = false; ///< No more had committed.
 };
 
+enum class ingest_step : std::uint8_t {
+    more,
+    commit,  ///< Answered once the whole load is durable on every in-sync copy, and shows.
+    abandon, ///< So is a load that has an error, or gets no piece for a scanner's lease.
+};
+
+/// A load's cells normally state no sequence. In a region that holds nothing they may state the
+/// order in which their row's were written, from 1 up to this.
+inline constexpr sequence highest_ingest_rank{65'536};
+
+struct ingest_reply {
+    /// Zero if the region has no load that waits for this piece, as after a failover. Begin again.
+    load_id load{};
+};
+
 namespace tasks {
 
 /// The committed changes that follow a place, whose rows must lie in the region.
@@ -65,16 +80,29 @@ struct read_segment {
     std::uint32_t size = 0;
 };
 
+/// A piece of a load: sorted cells that go past the log and the memstores, and show all at once,
+/// as one write. Each piece is sent when the one before has been answered.
+struct ingest {
+    using reply = ingest_reply;
+    load_id load{};          ///< Zero to begin one.
+    std::uint64_t piece = 0; ///< Counts the load's pieces from zero.
+    /// Cells of one family, in stored order; about a megabyte is best. The last row may go on in
+    /// the next piece. One that changes family, or steps back in order, starts another segment. Of
+    /// cells that differ only in their values, the load's first counts.
+    row_list rows;
+    ingest_step step = ingest_step::more;
+};
+
 } // namespace tasks
 
 struct region_task {
     std::variant<tasks::read_changes, tasks::mark_changes, tasks::list_segments,
-                 tasks::read_segment>
+                 tasks::read_segment, tasks::ingest>
         asked;
 };
 
 struct task_answer {
-    std::variant<change_page, std::vector<feed_place>, std::string> given;
+    std::variant<change_page, std::vector<feed_place>, std::string, ingest_reply> given;
 };
 
 template <class Task>

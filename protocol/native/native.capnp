@@ -219,6 +219,13 @@ struct Task {
     waits @4 :Bool;
   }
 
+  struct Ingest {
+    # The whole payload is the packed rows.
+    load @0 :UInt64;
+    piece @1 :UInt64;
+    step @2 :UInt8;  # ingest_step
+  }
+
   struct MarkChanges {
     peer @0 :Int64;
     places @1 :List(FeedPlace);
@@ -238,6 +245,7 @@ struct Task {
     markChanges @3 :MarkChanges;
     listSegments @4 :Void;
     readSegment @5 :ReadSegment;
+    ingest @6 :Ingest;
   }
 }
 
@@ -253,6 +261,7 @@ struct TaskAnswer {
     changes @0 :Changes;
     places @1 :List(FeedPlace);
     bytes @2 :Void;  # The whole payload.
+    load @3 :UInt64;
   }
 }
 

@@ -108,6 +108,26 @@ std::string_view fill_part(wire::TaskAnswer::Builder to, const std::string& byte
     return bytes;
 }
 
+std::string_view fill_part(wire::Task::Builder to, const tasks::ingest& task) {
+    auto fields = to.initIngest();
+    fields.setLoad(raw(task.load));
+    fields.setPiece(task.piece);
+    fields.setStep(raw(task.step));
+    return task.rows.bytes();
+}
+
+tasks::ingest read_part(wire::Task::Ingest::Reader from, frame_reader& frame) {
+    return {.load = load_id{from.getLoad()},
+            .piece = from.getPiece(),
+            .rows = row_list::checked(take_payload(frame)),
+            .step = enumerator(from.getStep(), ingest_step::abandon)};
+}
+
+std::string_view fill_part(wire::TaskAnswer::Builder to, const ingest_reply& answer) {
+    to.setLoad(raw(answer.load));
+    return {};
+}
+
 [[noreturn]] void throw_unknown_task() {
     throw error(error_code::unsupported, "the frame names a task that this version lacks; upgrade "
                                          "the older of the client and the node");
@@ -117,6 +137,8 @@ std::shared_ptr<const region_task> read_task(wire::Task::Reader from, frame_read
     switch (from.which()) {
     case wire::Task::READ_CHANGES:
         return make_task(read_part(from.getReadChanges()));
+    case wire::Task::INGEST:
+        return make_task(read_part(from.getIngest(), frame));
     case wire::Task::MARK_CHANGES:
         return make_task(read_part(from.getMarkChanges(), frame));
     case wire::Task::LIST_SEGMENTS:
@@ -159,6 +181,8 @@ task_reply read(wire::TaskAnswer::Reader from, frame_reader& frame) {
     switch (from.which()) {
     case wire::TaskAnswer::CHANGES:
         return make_task_reply(read_part(from.getChanges(), frame));
+    case wire::TaskAnswer::LOAD:
+        return make_task_reply(ingest_reply{load_id{from.getLoad()}});
     case wire::TaskAnswer::PLACES:
         return make_task_reply(read_places(from.getPlaces(), frame));
     case wire::TaskAnswer::BYTES:

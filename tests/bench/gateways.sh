@@ -16,9 +16,11 @@ declare -A server
 work=$(mktemp -d)
 trap '{ kill -9 "${server[@]}" && wait; } 2>/dev/null; rm -rf "$work"' EXIT
 
+# start_servers [OPTION...]: the options are Troupe's.
+# shellcheck disable=SC2120
 start_servers() {
     "${TROUPE:-$bench/../../build/release/troupe}" serve --data "$work/troupe" \
-        --port-offset "$offset" >"$work/troupe.log" 2>&1 &
+        --port-offset "$offset" "$@" >"$work/troupe.log" 2>&1 &
     server[troupe]=$!
     _JAVA_OPTIONS="$tuned -Xmx4g" STOCK=1 \
         "$bench/../compatibility/hbase" "$work/hbase" "$zookeeper_port" >"$work/hbase.log" 2>&1 &

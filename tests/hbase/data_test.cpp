@@ -215,9 +215,9 @@ BOOST_AUTO_TEST_CASE(errors_have_the_classes_that_clients_act_on) {
     BOOST_TEST(filtered.do_not_retry);
     BOOST_TEST(filtered.reason.find("my.Filter") != std::string::npos);
 
-    const response unserved = data.call("BulkLoadHFile");
+    const response unserved = data.call("ExecRegionServerService");
     BOOST_TEST(unserved.exception == "DoNotRetryIOException");
-    BOOST_TEST(unserved.reason.find("ClientService.BulkLoadHFile") != std::string::npos);
+    BOOST_TEST(unserved.reason.find("ClientService.ExecRegionServerService") != std::string::npos);
 
     master.call("DisableTable", message().nested(1, table_named("t")));
     const response closed = data.call("Get", get_of("r"));

@@ -79,6 +79,10 @@ public:
     region& region_holding(std::string_view row);
     const region_store& store_holding(std::string_view row);
 
+    std::size_t segment_files() {
+        return files_.list("segments").size();
+    }
+
     bool log_syncs = true;
 
 private:

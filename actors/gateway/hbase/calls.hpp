@@ -80,6 +80,8 @@ void serve_multi(const caller_ptr& client, const call& asked, const directory& n
 void serve_scan(const caller_ptr& client, const call& asked, const directory& names);
 void serve_closest_row(const caller_ptr& client, call_id id, const named_region& region, get asked);
 void serve_endpoint(const caller_ptr& client, const call& asked, const directory& names);
+void serve_prepare_bulk_load(const caller_ptr& client, const call& asked, const directory& names);
+void serve_bulk_load(const caller_ptr& client, const call& asked, const directory& names);
 void serve_admin(const caller_ptr& client, const call& asked);
 
 /// As the gateway's `execute`, but other work has its turn between the parts of a large batch.

@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "actors/gateway/hbase/bulk_loader.hpp"
 #include "actors/gateway/hbase/gateway_state.hpp"
 #include "actors/gateway/hbase/rpc_session.hpp"
 #include "actors/gateway/zookeeper/session.hpp"
@@ -60,11 +61,13 @@ void expire_from_now_on(event_loop& loop, const std::shared_ptr<hbase::shared_st
 
 hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
                              const std::function<service&(event_loop&)>& service_of)
-    : server_(advertised(options)) {
+    : server_(advertised(options)),
+      loader_(std::make_shared<hbase::bulk_loader>(options.bulk_load_from)) {
     run_and_wait(loops.loop(0), [&] { server_.node = service_of(loops.loop(0)).self(); });
     server_.checks_access = service_of(loops.loop(0)).guard() != nullptr;
     const auto shared = std::make_shared<hbase::shared_state>(server_, options.scanner_lease);
     shared->switch_compactions = options.switch_compactions;
+    shared->loader = loader_;
     std::vector<std::shared_ptr<hbase::gateway_state>> states; // One for each loop.
     for (std::size_t index = 0; index < loops.size(); ++index) {
         event_loop& loop = loops.loop(index);
@@ -90,6 +93,10 @@ hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
             });
         });
     run_and_wait(loops.loop(0), [&] { expire_from_now_on(loops.loop(0), shared); });
+}
+
+hbase_gateway::~hbase_gateway() {
+    loader_->stop();
 }
 
 std::uint16_t hbase_gateway::rpc_port() const {

@@ -6,12 +6,17 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "actors/node/service.hpp"
 #include "actors/runtime/listener.hpp"
 #include "protocol/hbase/directory.hpp"
 
 namespace troupe {
+
+namespace hbase {
+class bulk_loader;
+}
 
 inline constexpr std::uint16_t hbase_zookeeper_port = 2'181;
 
@@ -32,15 +37,19 @@ struct hbase_options {
     /// As `node::switch_compactions`. Needed in a cluster, where clients switch each server in
     /// turn.
     std::function<bool(bool)> switch_compactions{};
+
+    /// The places under which clients may name HFiles, as `input_places` takes them.
+    std::vector<std::string> bulk_load_from{};
 };
 
 /// Serves until it is destroyed. Made and destroyed off the loops, while they run.
 class hbase_gateway {
 public:
     /// `service_of` is called on the loop that it is given. Throws `error` if a port cannot be had
-    /// or `advertise` is malformed.
+    /// or an option is malformed.
     hbase_gateway(runtime& loops, const hbase_options& options,
                   const std::function<service&(event_loop&)>& service_of);
+    ~hbase_gateway();
 
     std::uint16_t rpc_port() const;
     std::uint16_t zookeeper_port() const;
@@ -52,6 +61,7 @@ public:
 
 private:
     hbase::server_name server_;
+    std::shared_ptr<hbase::bulk_loader> loader_;
     std::unique_ptr<listener> rpc_;
     std::unique_ptr<listener> zookeeper_;
 };

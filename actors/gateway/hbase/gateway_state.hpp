@@ -17,6 +17,8 @@
 
 namespace troupe::hbase {
 
+class bulk_loader;
+
 struct shared_state {
     shared_state(server_name name, std::chrono::milliseconds scanner_lease)
         : server(std::move(name)), scanners(server.started, scanner_lease),
@@ -25,6 +27,7 @@ struct shared_state {
     const server_name server;
     scanner_table scanners;
     procedure_table procedures;
+    std::shared_ptr<bulk_loader> loader;
     std::function<bool(bool)> switch_compactions;
     /// Set when a lookup finds the node cut off from its cluster.
     std::atomic<std::chrono::steady_clock::time_point> cut_off_until{};

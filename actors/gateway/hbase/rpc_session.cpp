@@ -170,6 +170,12 @@ private:
             serve_scan(client_, asked, names);
         } else if (method == "ExecService") {
             serve_endpoint(client_, asked, names);
+        } else if (method == "PrepareBulkLoad") {
+            serve_prepare_bulk_load(client_, asked, names);
+        } else if (method == "BulkLoadHFile") {
+            serve_bulk_load(client_, asked, names);
+        } else if (method == "CleanupBulkLoad") {
+            client_->respond(asked.id, {});
         } else {
             serve_admin(client_, asked);
         }

@@ -69,17 +69,6 @@ host::~host() {
     member_.stop();
 }
 
-void host::execute(batch_request request, callback<batch_reply> reply) {
-    const route* way = routes_ ? routes_->find(request.region, request.reach) : nullptr;
-    if (way == nullptr) {
-        reply(region_not_open(request.region));
-    } else if (routes_->must_forward(*way, request.reach)) {
-        member_.forward(way->primary, std::move(request), std::move(reply));
-    } else {
-        way->local->execute(std::move(request), std::move(reply));
-    }
-}
-
 void host::leave(task then) {
     post([this, then = std::move(then)] {
         member_.leave([this, then](const result<done>& /*left*/) {

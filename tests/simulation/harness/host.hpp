@@ -20,7 +20,17 @@ public:
     ~host() override;
 
     /// As `router` does.
-    void execute(batch_request request, callback<batch_reply> reply);
+    template <class Request, class Reply>
+    void execute(Request request, callback<Reply> reply) {
+        const route* way = routes_ ? routes_->find(request.region, request.reach) : nullptr;
+        if (way == nullptr) {
+            reply(region_not_open(request.region));
+        } else if (routes_->must_forward(*way, request.reach)) {
+            member_.forward(way->primary, std::move(request), std::move(reply));
+        } else {
+            way->local->execute(std::move(request), std::move(reply));
+        }
+    }
 
     /// `then` runs as an event that is not this process's.
     void leave(task then);

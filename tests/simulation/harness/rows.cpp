@@ -11,24 +11,25 @@ namespace troupe::simulation {
 
 namespace {
 
-write change(mutation_kind kind, const std::string& row, std::int64_t number) {
+write change(mutation_kind kind, const std::string& row, std::int64_t number,
+             stamp at = latest_stamp) {
     const std::string value = encode_counter(number);
     write asked{{{kind, row}}};
     asked.mutations.front()
-        .cells.add({"f", "a", value})
-        .add({"f", "b", value})
-        .add({"g", "c", value});
+        .cells.add({"f", "a", value, at})
+        .add({"f", "b", value, at})
+        .add({"g", "c", value, at});
     return asked;
 }
 
 } // namespace
 
-write put_number(const std::string& row, std::int64_t number) {
-    return change(mutation_kind::put, row, number);
+write put_number(const std::string& row, std::int64_t number, stamp at) {
+    return change(mutation_kind::put, row, number, at);
 }
 
-write swap_number(const std::string& row, std::int64_t expected, std::int64_t number) {
-    write asked = put_number(row, number);
+write swap_number(const std::string& row, std::int64_t expected, std::int64_t number, stamp at) {
+    write asked = put_number(row, number, at);
     asked.conditions.push_back(
         {row, "f", "a", compare_operator::equal, {.operand = encode_counter(expected)}});
     return asked;

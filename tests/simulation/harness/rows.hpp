@@ -8,8 +8,12 @@
 
 namespace troupe::simulation {
 
-write put_number(const std::string& row, std::int64_t number);
-write swap_number(const std::string& row, std::int64_t expected, std::int64_t number);
+/// A row that is ever loaded has all its cells at this stamp, so that the latest write counts.
+inline constexpr stamp loaded_stamp{1};
+
+write put_number(const std::string& row, std::int64_t number, stamp at = latest_stamp);
+write swap_number(const std::string& row, std::int64_t expected, std::int64_t number,
+                  stamp at = latest_stamp);
 write increment_number(const std::string& row, nonce name);
 write delete_number(const std::string& row);
 

@@ -4,6 +4,7 @@
 
 #include "tests/simulation/harness/describe.hpp"
 #include "tests/simulation/harness/host.hpp"
+#include "tests/simulation/harness/load.hpp"
 #include "tests/simulation/harness/rows.hpp"
 
 namespace troupe::simulation {
@@ -14,6 +15,10 @@ using verb = observation::verb;
 
 bool is_counter(std::size_t row) {
     return row % 4 == 1;
+}
+
+bool is_loaded(std::size_t row) {
+    return row % 8 == 3;
 }
 
 } // namespace
@@ -67,18 +72,19 @@ void workload::choose(client& caller) {
         caller.asked.value = ++last_number_;
     } else {
         caller.asked.kind = verb::put;
-        caller.asked.value = time_.chance(20) ? 0 : ++last_number_;
+        caller.asked.value = !is_loaded(caller.row) && time_.chance(20) ? 0 : ++last_number_;
     }
 }
 
 operation workload::operation_of(const client& caller) const {
     const std::string row = row_key(caller.row);
     const observation& asked = caller.asked;
+    const stamp at = is_loaded(caller.row) ? loaded_stamp : latest_stamp;
     switch (asked.kind) {
     case verb::put:
-        return asked.value == 0 ? delete_number(row) : put_number(row, asked.value);
+        return asked.value == 0 ? delete_number(row) : put_number(row, asked.value, at);
     case verb::swap:
-        return swap_number(row, asked.expected, asked.value);
+        return swap_number(row, asked.expected, asked.value, at);
     case verb::increment:
         // Our own client settles its nonces, and HBase's does not.
         return increment_number(
@@ -95,6 +101,13 @@ void workload::send(client& caller) {
         caller.way == reach::local_copy ? time_.pick(region.replicas).node : region.primary();
     const std::size_t via =
         caller.way == reach::primary ? caller.via : caller.routes->nodes.at(holder).port_offset;
+    if (caller.asked.kind == verb::put && is_loaded(caller.row) && time_.chance(60)) {
+        load_number(world_, {via, region.id, caller.way, caller.patience}, row_key(caller.row),
+                    caller.asked.value, [this, &caller](const result<done>& loaded) {
+                        loaded.ok() ? succeed(caller, {true}) : fail(caller, loaded.error());
+                    });
+        return;
+    }
     batch_request request{.region = region.id, .reach = caller.way};
     request.operations.push_back(operation_of(caller));
     world_.execute(via, std::move(request), caller.patience,

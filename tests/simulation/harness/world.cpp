@@ -64,6 +64,14 @@ void world::execute(std::size_t via, batch_request request, span patience,
         });
 }
 
+void world::execute(std::size_t via, task_request request, span patience,
+                    callback<task_reply> reply) {
+    ask(via, patience, std::move(reply),
+        [request = std::move(request)](host& node, callback<task_reply> answer) {
+            node.execute(request, std::move(answer));
+        });
+}
+
 void world::administer(std::size_t via, admin_request request, span patience,
                        callback<admin_reply> reply) {
     ask(via, patience, std::move(reply),
@@ -114,7 +122,9 @@ std::optional<std::string> world::unrest_of(machine& place) const {
     std::set<std::string> needed;
     for (const auto& [region, held] : node->storage().segments.records().holdings()) {
         for (const segment_reference& reference : held->references) {
-            needed.insert(segment_file_name(reference.segment));
+            if (reference.staged_for == load_id{}) {
+                needed.insert(segment_file_name(reference.segment));
+            }
         }
     }
     for (const std::string& file : place.files->list("segments")) {

@@ -26,6 +26,7 @@ public:
     /// Each is answered once, with `timed_out` if nothing else has come within `patience`.
     void execute(std::size_t via, batch_request request, span patience,
                  callback<batch_reply> reply);
+    void execute(std::size_t via, task_request request, span patience, callback<task_reply> reply);
     void administer(std::size_t via, admin_request request, span patience,
                     callback<admin_reply> reply);
 

@@ -1,0 +1,80 @@
+#include "actors/region/staged_load.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "persistence/segment/segment_store.hpp"
+
+namespace troupe {
+
+namespace {
+
+std::vector<std::shared_ptr<const segment>> sources_of(const loaded_segments& segments) {
+    std::vector<std::shared_ptr<const segment>> sources;
+    std::ranges::transform(segments, std::back_inserter(sources), &loaded_segment::source);
+    return sources;
+}
+
+holding holding_without(const segment_store& store, region_id region, load_id load) {
+    const auto found = store.records().find(region);
+    holding rest = found ? *found : holding{};
+    std::erase_if(rest.references,
+                  [load](const segment_reference& each) { return each.staged_for == load; });
+    return rest;
+}
+
+} // namespace
+
+std::string load_outline::encode() const {
+    std::string bytes;
+    append_varint(bytes, raw(load));
+    for (const family_id family : families) {
+        append_varint(bytes, raw(family));
+    }
+    return bytes;
+}
+
+load_outline load_outline::decode(std::string_view bytes) {
+    checked_reader in(bytes);
+    load_outline outline{load_id{in.varint()}};
+    while (!in.rest().empty()) {
+        outline.families.push_back(family_id{in.varint()});
+    }
+    if (outline.load == load_id{} || outline.families.empty()) {
+        checked_reader::throw_malformed();
+    }
+    return outline;
+}
+
+void stage_load(segment_store& store, region_id region, const key_range& range, load_id load,
+                const loaded_segments& segments) {
+    store.commit(sources_of(segments), [&] {
+        holding next = holding_without(store, region, load);
+        for (const loaded_segment& each : segments) {
+            next.references.push_back({.segment = each.source->id(),
+                                       .family = each.family,
+                                       .range = range,
+                                       .staged_for = load});
+        }
+        return manifest_edit{{region, std::move(next)}};
+    });
+}
+
+void unstage_load(segment_store& store, region_id region, load_id load) {
+    store.commit({}, [&] { return manifest_edit{{region, holding_without(store, region, load)}}; });
+}
+
+void discard_segments(segment_store& store, const loaded_segments& segments) {
+    store.commit(sources_of(segments), [] { return manifest_edit(); });
+}
+
+void adopt_load(holding& held, load_id load, sequence applied_at) {
+    const auto adopted = std::ranges::stable_partition(
+        held.references, [load](const segment_reference& each) { return each.staged_for != load; });
+    for (segment_reference& each : adopted) {
+        each.staged_for = {};
+        each.loaded_at = applied_at;
+    }
+}
+
+} // namespace troupe
