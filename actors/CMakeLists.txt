@@ -1,3 +1,4 @@
-foreach(part runtime client region coordinator security peer gateway telemetry cluster node login)
+foreach(part runtime client region coordinator security peer gateway telemetry cluster node login
+    hbase_client kafka)
   add_subdirectory(${part})
 endforeach()

@@ -5,6 +5,8 @@
 
 #include "actors/client/client_settings.hpp"
 #include "cli/bench/command.hpp"
+#include "cli/copy/command.hpp"
+#include "cli/kafka/command.hpp"
 #include "cli/operate/command.hpp"
 #include "cli/secure/command.hpp"
 #include "cli/serve/command.hpp"
@@ -204,13 +206,20 @@ void add_transfer_options(CLI::App& command, transfer_options& options) {
 
 void add_import(CLI::App& app, action& chosen) {
     CLI::App& command = *app.add_subcommand("import", "Load CSV, TSV or JSON Lines into a table");
-    auto& options = runs(command, run_import, chosen);
+    auto& options = runs(command, run_any_import, chosen);
     add_transfer_options(command, options);
     command.add_option("--key", options.key, "The column that holds the row key");
     command.add_option("--encoding", options.encoding, "The file's encoding, as iconv names it");
     command.add_option("--skip-lines", options.skip_lines, "Lines to ignore at the start")
         ->check(CLI::NonNegativeNumber);
     command.add_flag("--no-quotes", options.no_quotes, "Quotes are ordinary characters");
+    command.get_option("FILE")->description("A path, - for a pipe, or kafka://BROKER:PORT/TOPIC");
+    command.add_option("--group", options.group, "The consumer group")->group("Kafka");
+    command.add_option("--kafka-settings", options.settings_file, "librdkafka's, as NAME=VALUE")
+        ->type_name("FILE")
+        ->group("Kafka");
+    command.add_flag("--stop-at-end", options.stop_at_end, "Stop once no record is waiting")
+        ->group("Kafka");
 }
 
 void add_export(CLI::App& app, action& chosen) {
@@ -223,6 +232,53 @@ void add_export(CLI::App& app, action& chosen) {
     command.add_option("--filter", options.filter, "In HBase's filter language");
     command.add_option("--limit", options.limit, "At most this many rows")
         ->check(CLI::NonNegativeNumber);
+}
+
+void add_hbase_login(CLI::App& command, hbase::client_login& login) {
+    const auto add = [&](const char* name, std::string& value, const char* type,
+                         const char* purpose) {
+        return command.add_option(name, value, purpose)->type_name(type)->group("HBase");
+    };
+    add("--hbase-user", login.user, "NAME", "Who HBase is told is asking")->envname("USER");
+    add("--hbase-ca", login.tls.authority, "FILE", "Use TLS, and trust this authority");
+    add("--hbase-cert", login.tls.certificate, "FILE", "Show this certificate")
+        ->needs("--hbase-ca");
+    add("--hbase-cert-key", login.tls.key, "FILE", "Its private key")->needs("--hbase-cert");
+}
+
+void add_copy(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("copy", "Copy tables from HBase to Troupe, or back");
+    auto& options = runs(command, run_copy, chosen);
+    command.add_option("TABLE", options.tables,
+                       "Or TABLE=NEW_NAME, or NAMESPACE:*; all by default");
+    command
+        .add_option("--from", options.from,
+                    "hbase+zk://HOST:PORT,.../hbase or hbase+rpc://HOST:PORT; or for Troupe, "
+                    "HOST:PORT or a client file; --connect by default")
+        ->type_name("ADDRESS");
+    command.add_option("--to", options.to, "As --from")->type_name("ADDRESS");
+    add_connect(command, options.connection);
+    command.add_option("--since", options.since, "Only stamps from this one on")->type_name("MS");
+    command.add_option("--until", options.until, "Only stamps before this one")->type_name("MS");
+    command.add_flag("--merge", options.merge, "Add to tables that hold rows");
+    command.add_option("--drop-attribute", options.dropped_attributes, "Create tables without it")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command.add_flag("--no-verify", options.no_verify, "Do not compare the tables afterwards");
+    command.add_flag("--verify-only", options.verify_only, "Only compare the tables")
+        ->excludes("--no-verify", "--merge");
+    command.add_flag("--schema-only", options.schema_only, "Only create the tables")
+        ->excludes("--verify-only", "--since", "--until");
+    command.add_option("--checkpoint", options.checkpoint, "Where to note what is left to do")
+        ->type_name("FILE")
+        ->excludes("--verify-only", "--schema-only");
+    command.add_option("--parallel", options.parallel, "Regions at a time")
+        ->check(CLI::Range(1, 256))
+        ->capture_default_str();
+    command.add_option("--timeout", options.timeout_seconds, "Seconds to wait for a region")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    add_hbase_login(command, options.hbase);
 }
 
 void add_bench(CLI::App& app, action& chosen) {
@@ -261,7 +317,7 @@ int run(int count, char** arguments) {
         return 1;
     };
     for (const auto add : {add_serve, add_secure, add_operations, add_user, add_shell, add_import,
-                           add_export, add_bench}) {
+                           add_export, add_copy, add_bench}) {
         add(app, chosen);
     }
     try {

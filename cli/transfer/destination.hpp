@@ -13,6 +13,12 @@
 
 namespace troupe::transfer {
 
+/// Whether a write's failure rejects only its row, so that the import goes on.
+inline bool is_fault_of_row(const error& failure) {
+    return failure.code() == error_code::too_large ||
+           failure.code() == error_code::invalid_argument;
+}
+
 class destination {
 public:
     /// Throws `error` if the table exists and takes no writes.

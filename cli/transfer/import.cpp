@@ -182,8 +182,7 @@ private:
     }
 
     void account_for(line_span lines, const error& failure) {
-        if (failure.code() == error_code::too_large ||
-            failure.code() == error_code::invalid_argument) {
+        if (is_fault_of_row(failure)) {
             report_failed_run();
             bad_line(lines, failure.what());
             return;

@@ -18,9 +18,15 @@ namespace {
 constexpr std::size_t max_remembered_names = 100'000;
 constexpr std::size_t max_noted_names = 20;
 
-class json_reader {
+class json_reader final : public record_reader {
 public:
-    json_reader(const import_options& options, row_sink& sink) : options_(options), sink_(sink) {
+    /// Without `key_member`, it chooses one from the first object.
+    json_reader(const import_options& options, row_sink& sink,
+                std::optional<std::string> key_member = std::nullopt)
+        : options_(options), sink_(sink), key_member_(std::move(key_member)) {
+        refuse_for_json(!options.separator.empty(), "--separator");
+        refuse_for_json(options.header == true, "--header");
+        refuse_for_json(options.no_quotes, "--no-quotes");
         if (!options.columns.empty()) {
             for (column& listed : parse_columns(options.columns)) {
                 if (listed.role == column_role::cell) {
@@ -30,6 +36,11 @@ public:
             }
             check_distinct(listed_, "--columns");
         }
+    }
+
+    void take(std::string_view text) override {
+        ++records_;
+        take_line(text, {records_, records_});
     }
 
     void take_line(std::string_view text, line_span lines) {
@@ -126,6 +137,7 @@ private:
     std::optional<std::string> key_member_;
     absl::flat_hash_map<std::string, known_name> known_;
     std::size_t names_left_out_ = 0;
+    std::uint64_t records_ = 0;
     cell_list cells_;
 };
 
@@ -166,11 +178,11 @@ void append_json_value(std::string& to, std::string_view bytes) {
     }
 }
 
-void read_json_lines(input& file, const import_options& options, row_sink& sink) {
-    refuse_for_json(!options.separator.empty(), "--separator");
-    refuse_for_json(options.header == true, "--header");
-    refuse_for_json(options.no_quotes, "--no-quotes");
+std::unique_ptr<record_reader> make_json_records(const import_options& options, row_sink& sink) {
+    return std::make_unique<json_reader>(options, sink, options.key);
+}
 
+void read_json_lines(input& file, const import_options& options, row_sink& sink) {
     json_reader reader(options, sink);
     bool first = true;
     while (const std::optional<std::string_view> text = file.take_line()) {

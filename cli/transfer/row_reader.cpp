@@ -13,16 +13,80 @@
 namespace troupe::transfer {
 namespace {
 
-class delimited_reader {
+std::string fault_of(parse_outcome outcome) {
+    return outcome == parse_outcome::too_wide
+               ? "it has more than " + counted(max_fields, "field")
+               : "a quoted field is not closed before the next separator; "
+                 "double any quote within it";
+}
+
+/// Makes a row of a record's fields.
+class field_mapper {
 public:
-    delimited_reader(input& file, const import_options& options, row_sink& sink)
-        : file_(file), sink_(sink), layout_(read_layout(file, options)) {
-        for (column& each : layout_.columns) {
+    /// Admits the columns. The layout must outlive it.
+    field_mapper(layout& named, const import_options& options, row_sink& sink)
+        : layout_(named), sink_(sink) {
+        for (column& each : named.columns) {
             if (each.role == column_role::cell) {
                 sink_.admit(each);
             }
         }
-        check_distinct(layout_.columns, options.columns.empty() ? "the header" : "--columns");
+        check_distinct(named.columns, options.columns.empty() ? "the header" : "--columns");
+    }
+
+    /// Gives the key, if the record has the right number of fields.
+    std::optional<std::string_view> take(const record& given, line_span lines) {
+        if (given.blank()) {
+            return std::nullopt;
+        }
+        const std::vector<field>& fields = given.fields;
+        const std::size_t width = layout_.columns.size();
+        if (fields.size() < width ||
+            !std::all_of(fields.begin() + width, fields.end(),
+                         [](const field& extra) { return extra.text.empty(); })) {
+            sink_.bad_line(lines, fmt::format("expected {}, found {}", counted(width, "field"),
+                                              fields.size()));
+            return std::nullopt;
+        }
+
+        std::string_view key;
+        cells_.clear();
+        for (std::size_t index = 0; index < width; ++index) {
+            const column& target = layout_.columns[index];
+            if (target.role == column_role::key) {
+                key = value_of(fields[index]);
+            } else if (target.role == column_role::cell && !fields[index].absent()) {
+                cells_.add({target.family, target.qualifier, value_of(fields[index])});
+            }
+        }
+        deliver(sink_, lines, key, cells_);
+        return key;
+    }
+
+    std::uint64_t unguarded() const {
+        return unguarded_;
+    }
+
+private:
+    std::string_view value_of(const field& given) {
+        if (layout_.guarded && given.text.starts_with('\'') && needs_guard(given.text)) {
+            ++unguarded_;
+            return given.text.substr(1);
+        }
+        return given.text;
+    }
+
+    const layout& layout_;
+    row_sink& sink_;
+    cell_list cells_;
+    std::uint64_t unguarded_ = 0;
+};
+
+class delimited_reader {
+public:
+    delimited_reader(input& file, const import_options& options, row_sink& sink)
+        : file_(file), sink_(sink), layout_(read_layout(file, options)),
+          fields_(layout_, options, sink) {
         for (const std::string& note : layout_.notes) {
             sink_.note(note);
         }
@@ -46,10 +110,10 @@ public:
             sink_.note(fmt::format(
                 "Line {} looks like a row of totals, and is loaded as any other.", totals_line_));
         }
-        if (unguarded_ > 0) {
+        if (fields_.unguarded() > 0) {
             sink_.note(fmt::format("Removed from {} the apostrophe that an export puts before a "
                                    "formula; --raw keeps it.",
-                                   counted(unguarded_, "value")));
+                                   counted(fields_.unguarded(), "value")));
         }
     }
 
@@ -67,39 +131,10 @@ private:
         const line_span lines{file_.line(), file_.line() + record_.lines - 1};
         file_.consume(record_.size, record_.lines);
         rereading_allowance_ += 8 * record_.size;
-        if (record_.blank()) {
-            return;
+        if (const std::optional<std::string_view> key = fields_.take(record_, lines)) {
+            const bool totals = key == "Total" || key == "TOTAL" || key == "Grand Total";
+            totals_line_ = totals ? lines.first : 0;
         }
-        const std::vector<field>& fields = record_.fields;
-        const std::size_t width = layout_.columns.size();
-        if (fields.size() < width ||
-            !std::all_of(fields.begin() + width, fields.end(),
-                         [](const field& extra) { return extra.text.empty(); })) {
-            sink_.bad_line(lines, fmt::format("expected {}, found {}", counted(width, "field"),
-                                              fields.size()));
-            return;
-        }
-
-        std::string_view key;
-        cells_.clear();
-        for (std::size_t index = 0; index < width; ++index) {
-            const column& target = layout_.columns[index];
-            if (target.role == column_role::key) {
-                key = value_of(fields[index]);
-            } else if (target.role == column_role::cell && !fields[index].absent()) {
-                cells_.add({target.family, target.qualifier, value_of(fields[index])});
-            }
-        }
-        totals_line_ = key == "Total" || key == "TOTAL" || key == "Grand Total" ? lines.first : 0;
-        deliver(sink_, lines, key, cells_);
-    }
-
-    std::string_view value_of(const field& given) {
-        if (layout_.guarded && given.text.starts_with('\'') && needs_guard(given.text)) {
-            ++unguarded_;
-            return given.text.substr(1);
-        }
-        return given.text;
     }
 
     /// Only its first line is given up, since a stray quote makes good lines look like its field.
@@ -113,21 +148,41 @@ private:
         }
         rereading_allowance_ -= record_.size;
         rereading_allowance_ += 8 * file_.take_line()->size();
-        sink_.bad_line(lines, outcome == parse_outcome::too_wide
-                                  ? "it has more than " + counted(max_fields, "field")
-                                  : "a quoted field is not closed before the next separator; "
-                                    "double any quote within it");
+        sink_.bad_line(lines, fault_of(outcome));
     }
 
     input& file_;
     row_sink& sink_;
     layout layout_;
+    field_mapper fields_;
     record record_;
-    cell_list cells_;
-    std::uint64_t unguarded_ = 0;
     std::uint64_t totals_line_ = 0;
     /// Keeps the time spent on malformed lines in proportion to the file.
     std::uint64_t rereading_allowance_ = input::max_line_size;
+};
+
+class delimited_records final : public record_reader {
+public:
+    delimited_records(dialect syntax, const import_options& options, row_sink& sink)
+        : sink_(sink), layout_{syntax, parse_columns(options.columns)},
+          fields_(layout_, options, sink) {}
+
+    void take(std::string_view text) override {
+        for (; !text.empty(); text.remove_prefix(record_.size)) {
+            const parse_outcome outcome = parse_record(text, true, layout_.syntax, record_);
+            if (outcome != parse_outcome::complete) {
+                sink_.bad_line({}, fault_of(outcome));
+                return;
+            }
+            fields_.take(record_, {});
+        }
+    }
+
+private:
+    row_sink& sink_;
+    layout layout_;
+    field_mapper fields_;
+    record record_;
 };
 
 bool is_json(const input& file, const import_options& options) {
@@ -149,6 +204,27 @@ void read_rows(input& file, const import_options& options, row_sink& sink) {
     } else {
         delimited_reader(file, options, sink).read();
     }
+}
+
+std::unique_ptr<record_reader> make_record_reader(const import_options& options, row_sink& sink) {
+    if (options.header == true || options.skip_lines > 0 || !options.encoding.empty()) {
+        throw error(error_code::invalid_argument,
+                    "--header, --skip-lines and --encoding are for files; leave them out");
+    }
+    const std::optional<file_format> format = stated_format(options);
+    if (format == file_format::json_lines && !options.key.empty()) {
+        return make_json_records(options, sink);
+    }
+    if (!format || format == file_format::json_lines || options.columns.empty() ||
+        !options.key.empty()) {
+        throw error(error_code::invalid_argument,
+                    "say what the records hold: --format json with --key MEMBER, or --format csv "
+                    "or tsv with --columns KEY,f:a,f:b");
+    }
+    const char separator =
+        stated_separator(options).value_or(format == file_format::csv ? ',' : '\t');
+    return std::make_unique<delimited_records>(dialect{separator, !options.no_quotes}, options,
+                                               sink);
 }
 
 void deliver(row_sink& sink, line_span lines, std::string_view key, const cell_list& cells) {

@@ -38,6 +38,17 @@ public:
 /// `error` if it cannot go on.
 void read_rows(input& file, const import_options& options, row_sink& sink);
 
+/// Takes records that come one at a time, as a topic's do.
+class record_reader {
+public:
+    virtual ~record_reader() = default;
+    virtual void take(std::string_view text) = 0;
+};
+
+/// Guesses nothing, since the first record may be any: throws `error` unless the options state the
+/// format and the key or the columns. Both arguments must outlive it.
+std::unique_ptr<record_reader> make_record_reader(const import_options& options, row_sink& sink);
+
 /// Hands a line to `sink`, as a row or, if it lacks a key or cells, as a bad line.
 void deliver(row_sink& sink, line_span lines, std::string_view key, const cell_list& cells);
 

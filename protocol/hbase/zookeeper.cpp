@@ -42,6 +42,8 @@ constexpr std::int32_t max_timeout = 90'000;
 /// A client turns to another node after two thirds of this without an answer to its pings.
 constexpr std::int32_t timeout_in_cluster = 2'000;
 constexpr std::size_t password_size = 16;
+/// HBase's replication sets one, on the list of servers.
+constexpr std::size_t max_child_watches = 16;
 
 std::string_view read_buffer(checked_reader& in) {
     return in.take(std::max(read_big_endian<std::int32_t>(in), 0));
@@ -116,42 +118,74 @@ status read_znode(operation asked, std::string_view path, const directory& names
     return status::ok;
 }
 
-/// A client that comes back lists its watches. If it last saw another incarnation, they fire.
-void renew_watches(checked_reader& in, const directory& names, std::string& output) {
-    if (read_big_endian<std::int64_t>(in) == transaction_of(names)) {
-        return;
-    }
+void notify(event fired, std::string_view path, std::string& output) {
     constexpr std::int32_t notification = -1;
     constexpr std::int32_t connected = 3;
+    record notice;
+    notice.int32(notification).int64(-1).int32(raw(status::ok));
+    notice.int32(raw(fired)).int32(connected).buffer(path).append_as_frame(output);
+}
+
+void watch_children(std::string_view path, const directory& names, child_watches& watches) {
+    constexpr std::size_t max_path_size = 256;
+    if (watches.size() == max_child_watches || path.size() > max_path_size) {
+        return;
+    }
+    if (std::optional<znode> node = find_znode(names, path)) {
+        watches.try_emplace(std::string(path), std::move(node->children));
+    }
+}
+
+void fire_watches(const directory& names, child_watches& watches, std::string& output) {
+    std::erase_if(watches, [&](const auto& watch) {
+        const std::optional<znode> node = find_znode(names, watch.first);
+        const bool changed = !node || node->children != watch.second;
+        if (changed) {
+            notify(event::children_changed, watch.first, output);
+        }
+        return changed;
+    });
+}
+
+/// A client that comes back lists its watches. If it last saw another incarnation, they fire.
+void renew_watches(checked_reader& in, const directory& names, child_watches& watches,
+                   std::string& output) {
+    const bool restarted = read_big_endian<std::int64_t>(in) != transaction_of(names);
     const std::array<std::optional<event>, 3> lists{event::data_changed, std::nullopt,
                                                     event::children_changed};
     for (const std::optional<event> fired : lists) {
         for (auto count = read_big_endian<std::int32_t>(in); count > 0; --count) {
             const std::string_view path = read_buffer(in);
-            if (fired) {
-                record notice;
-                notice.int32(notification).int64(-1).int32(raw(status::ok));
-                notice.int32(raw(*fired)).int32(connected).buffer(path).append_as_frame(output);
+            if (fired && restarted) {
+                notify(*fired, path, output);
+            } else if (fired == event::children_changed) {
+                watch_children(path, names, watches);
             }
         }
     }
 }
 
-status serve(operation asked, checked_reader& in, const directory& names, record& reply,
-             std::string& output) {
+status serve(operation asked, checked_reader& in, const directory& names, child_watches& watches,
+             record& reply, std::string& output) {
     switch (asked) {
     case operation::exists:
     case operation::get_data:
     case operation::get_acl:
-    case operation::get_children:
-    case operation::get_children_and_stat:
         return read_znode(asked, read_buffer(in), names, reply);
+    case operation::get_children:
+    case operation::get_children_and_stat: {
+        const std::string_view path = read_buffer(in);
+        if (in.rest().starts_with('\1')) {
+            watch_children(path, names, watches);
+        }
+        return read_znode(asked, path, names, reply);
+    }
     case operation::sync:
         reply.buffer(read_buffer(in));
         return status::ok;
     case operation::set_watches:
     case operation::set_watches_of_all_kinds:
-        renew_watches(in, names, output);
+        renew_watches(in, names, watches, output);
         return status::ok;
     case operation::ping:
     case operation::close_session:
@@ -198,12 +232,14 @@ std::chrono::milliseconds answer_handshake(std::string_view frame, std::int64_t 
     return std::chrono::milliseconds(timeout);
 }
 
-bool answer_request(std::string_view frame, const directory& names, std::string& output) {
+bool answer_request(std::string_view frame, const directory& names, child_watches& watches,
+                    std::string& output) {
+    fire_watches(names, watches, output);
     checked_reader in(frame);
     const auto id = read_big_endian<std::int32_t>(in);
     const operation asked{read_big_endian<std::int32_t>(in)};
     record body;
-    const status outcome = serve(asked, in, names, body, output);
+    const status outcome = serve(asked, in, names, watches, body, output);
     record reply;
     reply.int32(id).int64(transaction_of(names)).int32(raw(outcome)).verbatim(body.bytes());
     reply.append_as_frame(output);

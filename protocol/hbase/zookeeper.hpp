@@ -5,8 +5,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "protocol/hbase/directory.hpp"
 
@@ -19,7 +21,12 @@ inline constexpr std::size_t max_frame_size = 1 << 20;
 std::chrono::milliseconds answer_handshake(std::string_view frame, std::int64_t fresh_session,
                                            const directory& names, std::string& output);
 
-/// Returns false if the client has ended its session.
-bool answer_request(std::string_view frame, const directory& names, std::string& output);
+/// The znodes whose children a session watches, with the children that it was shown.
+using child_watches = std::map<std::string, std::vector<std::string>>;
+
+/// Returns false if the client has ended its session. Watches fire here too, which is soon enough
+/// since clients ping.
+bool answer_request(std::string_view frame, const directory& names, child_watches& watches,
+                    std::string& output);
 
 } // namespace troupe::hbase::zookeeper

@@ -198,6 +198,7 @@ BOOST_AUTO_TEST_CASE(mutated_zookeeper_frames_are_answered_or_refused) {
             big_endian(0, 4) + big_endian(1, 4) + path,
     };
     mutator mutated(3);
+    hbase::zookeeper::child_watches watches;
     for (int round = 0; round < 20'000; ++round) {
         const std::string frame = mutated(samples[round % samples.size()]);
         std::string output;
@@ -205,7 +206,7 @@ BOOST_AUTO_TEST_CASE(mutated_zookeeper_frames_are_answered_or_refused) {
             if (round % samples.size() == 0) {
                 hbase::zookeeper::answer_handshake(frame, 1, names, output);
             } else {
-                hbase::zookeeper::answer_request(frame, names, output);
+                hbase::zookeeper::answer_request(frame, names, watches, output);
             }
         });
         BOOST_REQUIRE(failure || !output.empty());

@@ -91,6 +91,16 @@ BOOST_AUTO_TEST_CASE(watches_fire_for_a_client_that_saw_another_incarnation) {
     BOOST_TEST(next_reply().id == int32(-8));
 }
 
+BOOST_AUTO_TEST_CASE(a_watch_on_children_fires_once_when_they_change) {
+    read(8, "/hbase/table");
+    BOOST_TEST(ask(11, "", -2).id == int32(-2));
+    create_table("u");
+    BOOST_TEST(ask(11, "", -2).body == int32(4) + int32(3) + framed("/hbase/table"));
+    BOOST_TEST(next_reply().id == int32(-2));
+    create_table("v");
+    BOOST_TEST(ask(11, "", -2).id == int32(-2));
+}
+
 BOOST_AUTO_TEST_CASE(a_bad_frame_costs_only_its_connection) {
     for (const std::string& bad : {int32(-1), int32(2 << 20), framed("xy")}) {
         raw_socket other(gateway.zookeeper_port());

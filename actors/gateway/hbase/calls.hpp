@@ -82,6 +82,7 @@ void serve_closest_row(const caller_ptr& client, call_id id, const named_region&
 void serve_endpoint(const caller_ptr& client, const call& asked, const directory& names);
 void serve_prepare_bulk_load(const caller_ptr& client, const call& asked, const directory& names);
 void serve_bulk_load(const caller_ptr& client, const call& asked, const directory& names);
+void serve_replication(const caller_ptr& client, const call& asked, const directory& names);
 void serve_admin(const caller_ptr& client, const call& asked);
 
 /// As the gateway's `execute`, but other work has its turn between the parts of a large batch.

@@ -176,6 +176,8 @@ private:
             serve_bulk_load(client_, asked, names);
         } else if (method == "CleanupBulkLoad") {
             client_->respond(asked.id, {});
+        } else if (asked.method == "ReplicateWALEntry" && client_->service == "AdminService") {
+            serve_replication(client_, asked, names);
         } else {
             serve_admin(client_, asked);
         }

@@ -53,13 +53,14 @@ private:
             static std::atomic<std::int64_t> sessions = 0;
             const std::int64_t fresh = (raw(names->server().started) << 20) + ++sessions;
             timeout_ = zookeeper::answer_handshake(frame, fresh, *names, link_->output());
-        } else if (!zookeeper::answer_request(frame, *names, link_->output())) {
+        } else if (!zookeeper::answer_request(frame, *names, watches_, link_->output())) {
             link_->close();
         }
     }
 
     connection_ptr link_;
     std::function<directory_ptr()> names_;
+    zookeeper::child_watches watches_;
     std::chrono::milliseconds timeout_{30'000};
     bool greeted_ = false;
     bool heard_ = false;

@@ -1,0 +1,2 @@
+troupe_library(troupe_kafka_import .)
+target_link_libraries(troupe_kafka_import PUBLIC troupe_transfer PRIVATE troupe_client troupe_kafka)

@@ -1,0 +1,23 @@
+// Scans and writes as a client of HBase sends them: as much as copying a table takes. The encoders
+// throw `error` (unsupported) for the rest, and the decoders for a malformed response.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "protocol/hbase/client/calls.hpp"
+#include "protocol/model/request.hpp"
+
+namespace troupe::hbase {
+
+inline constexpr std::string_view data_service = "ClientService";
+
+/// Forward scans of whole families, without a filter or a limit.
+outgoing_call encode_scan(std::string_view region, const scan_request& request);
+scan_page decode_scan_page(const response& answer);
+
+/// Unconditional writes of one row each, whose cells are puts and markers.
+outgoing_call encode_writes(std::string_view region, std::span<const operation* const> writes);
+batch_reply decode_write_results(const response& answer, std::size_t count);
+
+} // namespace troupe::hbase
