@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <boost/test/unit_test.hpp>
@@ -155,6 +156,11 @@ BOOST_AUTO_TEST_CASE(numbers_of_every_type_are_ordered_with_their_sign) {
 BOOST_AUTO_TEST_CASE(zeros_are_equal_and_nan_is_the_greatest_number) {
     check_reals<float>('\4');
     check_reals<double>('\5');
+}
+
+BOOST_AUTO_TEST_CASE(negative_integers_are_not_taken_for_nans) {
+    BOOST_TEST(passing(where("a == 0", {bytes_of(-2)}), all_bytes({-3, -2, -1})) == "010");
+    BOOST_TEST(passing(where("a == 0", {bytes_of(-2L)}), all_bytes({-3L, -2L, -1L})) == "010");
 }
 
 BOOST_AUTO_TEST_CASE(any_byte_but_zero_is_true) {

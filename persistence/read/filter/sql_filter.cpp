@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <utility>
@@ -47,6 +48,17 @@ int order_of_reals(std::string_view left_bytes, std::string_view right_bytes) {
                                                  : order_of(left, right);
 }
 
+/// Small negative integers have the bits of NaNs, but not of the one that Spark would seek.
+bool may_be_sought_real(std::string_view operand) {
+    if (!is_real(operand)) {
+        return false;
+    }
+    const double size = std::fabs(real_of(operand));
+    return !std::isnan(size) ||
+           std::bit_cast<std::uint64_t>(size) ==
+               std::bit_cast<std::uint64_t>(std::numeric_limits<double>::quiet_NaN());
+}
+
 /// A date is stored as any millisecond of its day, and sought as its midnight in some time zone.
 bool may_be_on_day(std::int64_t stored, std::int64_t sought) {
     constexpr std::chrono::milliseconds zone_step = std::chrono::minutes(15);
@@ -62,7 +74,7 @@ bool may_equal(std::string_view value, std::string_view operand) {
     }
     constexpr std::string_view sought_true = "\xff";
     return value == operand || (operand == sought_true && value.front() != 0) ||
-           (is_real(value) && order_of_reals(value, operand) == 0) ||
+           (may_be_sought_real(operand) && order_of_reals(value, operand) == 0) ||
            (value.size() == sizeof(std::int64_t) &&
             may_be_on_day(integer_of(value), integer_of(operand)));
 }
