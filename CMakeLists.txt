@@ -36,6 +36,7 @@ add_subdirectory(protocol)
 add_subdirectory(persistence)
 add_subdirectory(actors)
 add_subdirectory(cli)
+include(deploy/cmake/package.cmake)
 
 if(TROUPE_TESTS)
   enable_testing()

@@ -9,6 +9,7 @@
 #include <functional>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "actors/gateway/hbase/gateway.hpp"
@@ -129,6 +130,7 @@ int run_serve(const serve_options& options) {
                              thrift.one_port(), thrift.two_port(), rest.port(),
                              dashboard ? fmt::format(", dashboard port {}", dashboard->port()) : "")
               << std::flush;
+    ::sd_notify(0, "READY=1");
     const timespec between_refreshes{.tv_sec = 1};
     do {
         certificates.refresh();

@@ -162,12 +162,29 @@ private:
         return fmt::format("an event loop has been stuck for {} s", silence / 1s);
     }
 
-    std::optional<std::string> unreadiness() const {
+    /// Only the first time counts. It keeps a rolling restart from going on too soon.
+    bool has_caught_up() {
+        const cluster_view& view = record_.view();
+        const auto lags = [&view](const region_descriptor& region) {
+            const replica* copy = region.replica_on(view.self);
+            return copy != nullptr && !copy->in_sync;
+        };
+        caught_up_ =
+            caught_up_ || std::ranges::none_of(view.catalog->tables, [&](const auto& table) {
+                return std::ranges::any_of(table.second->regions, lags);
+            });
+        return caught_up_;
+    }
+
+    std::optional<std::string> unreadiness() {
         if (stopping) {
             return "the node is stopping";
         }
         if (record_.view().is_cut_off()) {
             return "the node hears no other node";
+        }
+        if (!has_caught_up()) {
+            return "the node's copies are catching up";
         }
         return stall(unready_after);
     }
@@ -180,6 +197,7 @@ private:
     gatherer gatherer_;
     browser browser_;
     std::vector<std::chrono::steady_clock::time_point> pulses_; ///< Each loop's last harvest.
+    bool caught_up_ = false;
     std::vector<std::shared_ptr<collector>> collectors_;
     std::unique_ptr<listener> listener_;
 };
