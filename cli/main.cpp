@@ -104,6 +104,8 @@ void add_secure(CLI::App& app, action& chosen) {
         ->type_name("NAME");
     command.add_option("--zookeeper", options.zookeeper, "For a cluster")
         ->type_name("HOST:PORT,...");
+    command.add_option("--zookeeper-ca", options.zookeeper_ca, "Reach it by TLS, and trust this")
+        ->type_name("FILE");
     command.add_option("--cluster", options.cluster, "Its name; troupe by default")
         ->type_name("NAME");
     command.add_option("--days", options.days, "How long these certificates last")

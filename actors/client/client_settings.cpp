@@ -105,19 +105,7 @@ std::string secret_in(client_settings& chosen, const std::string& name) {
     return path.empty() ? chosen[name] : read_secret(path, "the " + name);
 }
 
-} // namespace
-
-client_options read_client_options(const client_settings& given) {
-    for (const auto& [name, value] : given) {
-        if (name != "client_file") {
-            check_name(name, "the client's options");
-        }
-    }
-    client_settings chosen = given;
-    fill_in(chosen, from_environment());
-    if (const auto file = chosen.find("client_file"); file != chosen.end()) {
-        fill_in(chosen, from_file(file->second));
-    }
+client_options options_of(client_settings chosen) {
     const std::string& tls = chosen["tls"];
     if (!tls.empty() && tls != "true" && tls != "false") {
         refuse("the setting tls must be true or false, not " + quote(tls));
@@ -135,6 +123,26 @@ client_options read_client_options(const client_settings& given) {
                      .password = secret_in(chosen, "password"),
                      .token = secret_in(chosen, "token")};
     return options;
+}
+
+} // namespace
+
+client_options read_client_options(const client_settings& given) {
+    for (const auto& [name, value] : given) {
+        if (name != "client_file") {
+            check_name(name, "the client's options");
+        }
+    }
+    client_settings chosen = given;
+    fill_in(chosen, from_environment());
+    if (const auto file = chosen.find("client_file"); file != chosen.end()) {
+        fill_in(chosen, from_file(file->second));
+    }
+    return options_of(std::move(chosen));
+}
+
+client_options read_client_file(const std::string& path) {
+    return options_of(from_file(path));
 }
 
 } // namespace troupe

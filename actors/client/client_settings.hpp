@@ -16,4 +16,7 @@ using client_settings = std::map<std::string, std::string>;
 /// Throws `error` for a setting that is unknown, unreadable or at odds with another.
 client_options read_client_options(const client_settings& given = {});
 
+/// From the file alone, as for another cluster than the one that the variables are meant for.
+client_options read_client_file(const std::string& path);
+
 } // namespace troupe

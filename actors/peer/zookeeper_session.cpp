@@ -6,8 +6,10 @@
 #include <condition_variable>
 #include <mutex>
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
+#include <openssl/sha.h>
 #include <zookeeper/zookeeper.h>
 
 #include "actors/peer/tls_relay.hpp"
@@ -65,15 +67,47 @@ std::string relayed(std::string_view hosts, tls_relay& relay) {
     return near.append(root);
 }
 
-zoo_op_t as_operation(const znode_edit& edit, bool has_secret) {
+/// Admits only sessions that show one login. ZooKeeper's own "creator" ACL would also admit our
+/// certificate, which the relay lends to anyone on this machine.
+class digest_acl {
+public:
+    explicit digest_acl(const std::string& secret) : login_("troupe:" + secret) {
+        std::string digest(SHA_DIGEST_LENGTH, '\0');
+        SHA1(reinterpret_cast<const unsigned char*>(login_.data()), login_.size(),
+             reinterpret_cast<unsigned char*>(digest.data()));
+        id_ = "troupe:" + absl::Base64Escape(digest);
+        entry_ = {ZOO_PERM_ALL, {scheme_.data(), id_.data()}};
+    }
+
+    digest_acl(const digest_acl&) = delete;
+    digest_acl& operator=(const digest_acl&) = delete;
+
+    /// It goes ahead of the next call, so its answer need not be awaited.
+    int log_in(zhandle_t* handle) const {
+        return zoo_add_auth(handle, scheme_.c_str(), login_.data(), static_cast<int>(login_.size()),
+                            nullptr, nullptr);
+    }
+
+    ACL_vector* list() {
+        return &list_;
+    }
+
+private:
+    std::string scheme_ = "digest";
+    std::string login_;
+    std::string id_;
+    ACL entry_{};
+    ACL_vector list_{1, &entry_};
+};
+
+zoo_op_t as_operation(const znode_edit& edit, const ACL_vector* own) {
     zoo_op_t operation{};
     const int size = static_cast<int>(edit.data.size());
     switch (edit.action) {
     case znode_action::create:
     case znode_action::create_shared:
         zoo_create_op_init(&operation, edit.path.c_str(), edit.data.data(), size,
-                           has_secret && edit.action == znode_action::create ? &ZOO_CREATOR_ALL_ACL
-                                                                             : &ZOO_OPEN_ACL_UNSAFE,
+                           edit.action == znode_action::create ? own : &ZOO_OPEN_ACL_UNSAFE,
                            ZOO_PERSISTENT, nullptr, 0);
         break;
     case znode_action::set:
@@ -94,8 +128,12 @@ zoo_op_t as_operation(const znode_edit& edit, bool has_secret) {
 class zookeeper_session::link {
 public:
     link(std::string servers, const zookeeper_access& access)
-        : hosts(std::move(servers)), secret(access.secret),
-          dialled_(access.tls ? relayed(hosts, relay_.emplace(access.tls)) : hosts) {}
+        : hosts(std::move(servers)),
+          dialled_(access.tls ? relayed(hosts, relay_.emplace(access.tls)) : hosts) {
+        if (!access.secret.empty()) {
+            acl_.emplace(access.secret);
+        }
+    }
 
     link(const link&) = delete;
     link& operator=(const link&) = delete;
@@ -129,6 +167,11 @@ public:
         return status;
     }
 
+    /// For the cluster's znodes.
+    ACL_vector* acl() {
+        return acl_ ? acl_->list() : &ZOO_OPEN_ACL_UNSAFE;
+    }
+
     static link& of(const void* data) {
         return *static_cast<link*>(const_cast<void*>(data));
     }
@@ -140,7 +183,6 @@ public:
     }
 
     const std::string hosts;
-    const std::string secret;
     znode node;
     std::vector<std::string> names;
     std::vector<zoo_op_result_t> results;
@@ -170,18 +212,7 @@ private:
             fail(error_code::unavailable, "no server answers");
         }
         lock.unlock();
-        show_secret();
-    }
-
-    /// It goes ahead of the next call, so its answer need not be awaited.
-    void show_secret() {
-        if (secret.empty()) {
-            return;
-        }
-        const std::string login = "troupe:" + secret;
-        if (const int status = zoo_add_auth(handle_, "digest", login.data(),
-                                            static_cast<int>(login.size()), nullptr, nullptr);
-            status != ZOK) {
+        if (const int status = acl_ ? acl_->log_in(handle_) : ZOK; status != ZOK) {
             fail(error_code::unavailable, zerror(status));
         }
     }
@@ -200,6 +231,7 @@ private:
                                       hosts, reason));
     }
 
+    std::optional<digest_acl> acl_;
     std::optional<tls_relay> relay_;
     std::string dialled_;
     zhandle_t* handle_ = nullptr;
@@ -274,15 +306,14 @@ std::vector<std::string> zookeeper_session::children(const std::string& path) {
 void zookeeper_session::protect(const std::string& path) {
     const auto completion = [](int status, const void* data) { link::of(data).finish(status); };
     link_->call(error_code::unavailable, [&](zhandle_t* handle) {
-        return zoo_aset_acl(handle, path.c_str(), -1, &ZOO_CREATOR_ALL_ACL, completion,
-                            link_.get());
+        return zoo_aset_acl(handle, path.c_str(), -1, link_->acl(), completion, link_.get());
     });
 }
 
 bool zookeeper_session::commit(const std::vector<znode_edit>& edits) {
     std::vector<zoo_op_t> operations(edits.size());
     std::ranges::transform(edits, operations.begin(), [this](const znode_edit& edit) {
-        return as_operation(edit, !link_->secret.empty());
+        return as_operation(edit, link_->acl());
     });
     link_->results.assign(edits.size(), {});
     const auto completion = [](int status, const void* data) { link::of(data).finish(status); };

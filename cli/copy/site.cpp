@@ -11,7 +11,7 @@ site::site(const std::string& address, const copy_options& options)
     if (hbase::is_hbase_address(address)) {
         hbase_wire_ = hbase::make_wire(address, options.hbase);
     } else if (address.ends_with(".toml")) {
-        connection_ = read_client_options({{"client_file", address}});
+        connection_ = read_client_file(address);
     } else if (!address.empty()) {
         connection_.address = address;
     }

@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::days authority_lasts{20 * 365};
 constexpr const char* secret_file = "zookeeper.secret";
+constexpr const char* zookeeper_ca_file = "zookeeper-ca.pem";
 
 std::string with_port(const std::vector<std::string>& hosts, int port) {
     return absl::StrJoin(hosts, fmt::format(":{},", port)) + fmt::format(":{}", port);
@@ -46,7 +47,8 @@ std::string hbase_site(const std::vector<std::string>& nodes, const fs::path& fo
     // For the RPC registry.
     set("hbase.client.bootstrap.servers", with_port(nodes, 16000));
     set("hbase.zookeeper.quorum", absl::StrJoin(nodes, ","));
-    const std::string zookeeper = "hbase.zookeeper.property.";
+    // HBase takes off its prefix, and hands ZooKeeper's client the rest as it is.
+    const std::string zookeeper = "hbase.zookeeper.property.zookeeper.";
     set(zookeeper + "client.secure", "true");
     set(zookeeper + "clientCnxnSocket", "org.apache.zookeeper.ClientCnxnSocketNetty");
     set_store(zookeeper + "ssl.trustStore", "truststore.p12");
@@ -88,38 +90,44 @@ void make_folder(const fs::path& folder) {
 } // namespace
 
 issuer issuer::read(const fs::path& folder) {
-    return {{read_small_file(folder / "ca.pem", "the authority's certificate"),
-             read_small_file(folder / "ca.key", "the authority's key")},
-            read_small_file(folder / "node.toml", "the nodes' settings"),
-            fs::exists(folder / secret_file)
-                ? read_secret(folder / secret_file, "ZooKeeper's secret")
-                : ""};
+    issuer found{{read_small_file(folder / "ca.pem", "the authority's certificate"),
+                  read_small_file(folder / "ca.key", "the authority's key")},
+                 read_small_file(folder / "node.toml", "the nodes' settings")};
+    for (const char* name : {secret_file, zookeeper_ca_file}) {
+        if (fs::exists(folder / name)) {
+            found.zookeeper_files[name] = read_small_file(folder / name, "a node's file");
+        }
+    }
+    return found;
 }
 
-issuer issuer::create(const std::string& administrator, const std::string& zookeeper,
-                      const std::string& cluster) {
-    issuer made{make_authority(authority_lasts), fmt::format(R"(data = "/var/lib/troupe"
+issuer issuer::create(const std::string& administrator) {
+    constexpr const char* settings = R"(data = "/var/lib/troupe"
 ca = "ca.pem"
 cert = "node.pem"
 cert_key = "node.key"
 superusers = "{}"
-)",
-                                                             administrator)};
-    if (!zookeeper.empty()) {
-        made.node_settings +=
-            fmt::format("zookeeper = \"{}\"\ncluster = \"{}\"\nzookeeper_secret = \"{}\"\n",
-                        zookeeper, cluster, secret_file);
-        made.zookeeper_secret = random_secret();
+)";
+    return {make_authority(authority_lasts), fmt::format(settings, administrator)};
+}
+
+void issuer::form_cluster(const std::string& name, const std::string& zookeeper,
+                          const std::optional<std::string>& zookeeper_ca) {
+    node_settings +=
+        fmt::format("zookeeper = \"{}\"\ncluster = \"{}\"\nzookeeper_secret = \"{}\"\n", zookeeper,
+                    name, secret_file);
+    zookeeper_files[secret_file] = random_secret() + '\n';
+    if (zookeeper_ca) {
+        node_settings += fmt::format("zookeeper_ca = \"{}\"\n", zookeeper_ca_file);
+        zookeeper_files[zookeeper_ca_file] =
+            read_small_file(*zookeeper_ca, "ZooKeeper's authority");
     }
-    return made;
 }
 
 bundle issuer::files() const {
     bundle all{
         {"ca.pem", authority.certificate}, {"ca.key", authority.key}, {"node.toml", node_settings}};
-    if (!zookeeper_secret.empty()) {
-        all[secret_file] = zookeeper_secret + '\n';
-    }
+    all.insert(zookeeper_files.begin(), zookeeper_files.end());
     return all;
 }
 
@@ -143,9 +151,7 @@ bundle issuer::for_node(std::vector<std::string> hosts, std::chrono::days lasts)
                {"node.pem", own.certificate},
                {"node.key", own.key},
                {"troupe.toml", settings + node_settings}};
-    if (!zookeeper_secret.empty()) {
-        all[secret_file] = zookeeper_secret + '\n';
-    }
+    all.insert(zookeeper_files.begin(), zookeeper_files.end());
     return all;
 }
 

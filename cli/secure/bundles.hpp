@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,15 +18,18 @@ using bundle = std::map<std::string, std::string>;
 /// What a cluster's certificates are issued from.
 struct issuer {
     identity authority;
-    std::string node_settings;    ///< The lines that every node's configuration has.
-    std::string zookeeper_secret; ///< Empty for a single node.
+    std::string node_settings; ///< The lines that every node's configuration has.
+    bundle zookeeper_files{};  ///< Those that every node of a cluster has.
 
     /// Throws `error` if the folder does not hold what `files` gave.
     static issuer read(const std::filesystem::path& folder);
 
-    /// Without `zookeeper`, for a single node.
-    static issuer create(const std::string& administrator, const std::string& zookeeper,
-                         const std::string& cluster);
+    /// For a single node.
+    static issuer create(const std::string& administrator);
+
+    /// `zookeeper_ca` is the path of the authority of its certificates, if it takes TLS.
+    void form_cluster(const std::string& name, const std::string& zookeeper,
+                      const std::optional<std::string>& zookeeper_ca);
 
     bundle files() const;
 

@@ -50,19 +50,22 @@ secure::issuer begin(const secure_options& options, const std::string& administr
     if (options.nodes.empty()) {
         refuse("name the host of each node with --node HOST");
     }
-    if (!options.zookeeper && (options.nodes.size() > 1 || options.cluster)) {
+    if (!options.zookeeper &&
+        (options.nodes.size() > 1 || options.cluster || options.zookeeper_ca)) {
         refuse("a cluster needs --zookeeper HOST:PORT,...");
     }
-    return secure::issuer::create(
-        administrator,
-        options.zookeeper ? checked(*options.zookeeper, "ZooKeeper's address", 4096, "._-:,/[]")
-                          : "",
-        checked(options.cluster.value_or("troupe"), "a cluster's name", 100));
+    secure::issuer made = secure::issuer::create(administrator);
+    if (options.zookeeper) {
+        made.form_cluster(checked(options.cluster.value_or("troupe"), "a cluster's name", 100),
+                          checked(*options.zookeeper, "ZooKeeper's address", 4096, "._-:,/[]"),
+                          options.zookeeper_ca);
+    }
+    return made;
 }
 
 secure::issuer resume(const secure_options& options, const fs::path& folder) {
-    if (options.administrator || options.zookeeper || options.cluster) {
-        refuse(fmt::format("'{}' exists, so --admin, --zookeeper and --cluster are settled; give "
+    if (options.administrator || options.zookeeper || options.zookeeper_ca || options.cluster) {
+        refuse(fmt::format("'{}' exists, so --admin and the cluster's options are settled; give "
                            "only --node or --user, or choose another folder",
                            printable(folder.native())));
     }

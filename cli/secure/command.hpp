@@ -16,6 +16,7 @@ struct secure_options {
     // Only for a folder that has no authority yet.
     std::optional<std::string> administrator;
     std::optional<std::string> zookeeper;
+    std::optional<std::string> zookeeper_ca;
     std::optional<std::string> cluster;
 };
 

@@ -27,6 +27,10 @@ void require(bool holds, const std::string& rule) {
     }
 }
 
+bool is_on_loopback(const configuration& chosen) {
+    return resolve_host(chosen.bind, 0).front().is_loopback();
+}
+
 void check(const configuration& chosen) {
     const security_settings& security = chosen.security;
     const tls_files& files = security.certificates;
@@ -39,7 +43,7 @@ void check(const configuration& chosen) {
     if (!security.requires_login()) {
         require(security.superusers.empty() && security.audit_log.empty(),
                 "superusers and audit_log have a meaning only with authentication");
-        require(chosen.insecure || resolve_host(chosen.bind, 0).front().is_loopback(),
+        require(chosen.insecure || is_on_loopback(chosen),
                 fmt::format("on {} anyone who can reach this machine could read and change the "
                             "data; set up logins with `troupe secure`, bind to 127.0.0.1, or add "
                             "--insecure",
@@ -122,6 +126,10 @@ node_security::node_security(const configuration& chosen, const node_certificate
     : settings_(chosen.security), tls_(certificates.for_ports()), served_(served) {
     if (!settings_.requires_login()) {
         return;
+    }
+    if (chosen.node.cluster && settings_.zookeeper_authority.empty() && !is_on_loopback(chosen)) {
+        spdlog::warn("the catalog and its secret reach ZooKeeper in plain text; unless that "
+                     "network is private, set zookeeper_ca");
     }
     audit = std::make_shared<security::audit_log>(
         settings_.audit_log.empty() ? chosen.data + "/audit.log" : settings_.audit_log);
