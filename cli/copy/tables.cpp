@@ -138,7 +138,12 @@ std::vector<table_pair> choose_tables(client& source, const catalog& contents,
             add_name(names, name, name);
         }
     }
+    if (names.empty()) {
+        throw error(error_code::table_not_found,
+                    "the source shows no table to copy; check --from, and the user's rights");
+    }
     std::vector<table_pair> tables;
+    tables.reserve(names.size());
     for (const auto& [target, name] : names) {
         tables.push_back(describe(*source.administer(admin::locate_table{name}), target, options));
     }

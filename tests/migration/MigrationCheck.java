@@ -45,6 +45,7 @@ public final class MigrationCheck {
         int offset = all.offset;
         all.check("a table goes in and back out the same", all::roundTrip);
         all.check("a coprocessor is refused, and dropped when asked", all::coprocessor);
+        all.check("a copy over TLS needs a certificate that HBase trusts", all::overTls);
         all.check("a killed copy goes on, through a split", all::resume);
         all.check("a cut-over to one node", () -> all.cutOver("one", all.troupe, offset, () -> {}));
         Site cluster = new Site("127.0.0.1:" + (2281 + offset) + ",127.0.0.1:" + (2381 + offset));
@@ -109,6 +110,16 @@ public final class MigrationCheck {
             .setCoprocessor("org.apache.hadoop.hbase.constraint.ConstraintProcessor").build());
         expect(copyIn(offset, "guarded"), 1, "--drop-attribute 'coprocessor$1'");
         expect(copyIn(offset, "guarded", "--drop-attribute", "coprocessor$1"), 0, "Verified");
+    }
+
+    private void overTls() throws Exception {
+        hbase.admin.createTable(describe(TableName.valueOf("private"), family("f", 3)).build());
+        new Histories(5, 0, "f").writePast(hbase.table(TableName.valueOf("private")), 1000);
+        String from = "hbase+rpc://localhost:" + (hbasePort + 1);
+        String to = "127.0.0.1:" + (7710 + offset);
+        expect(copy("--from", from, "--to", to, "private", "--hbase-ca", "certificate.pem"), 1, "TLS");
+        expect(copy("--from", from, "--to", to, "private", "--hbase-ca", "certificate.pem",
+            "--hbase-cert", "certificate.pem", "--hbase-cert-key", "key.pem"), 0, "Verified");
     }
 
     /** A region that is offline holds the copy up at a known place. */
