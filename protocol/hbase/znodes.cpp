@@ -74,7 +74,8 @@ std::optional<znode> find_below_parent(const directory& names, std::string_view 
         for (const auto& [name, table] : names.tables()) {
             tables.children.emplace_back(name);
         }
-        return tables;
+        // Nobody logs in here.
+        return names.checks_access() ? znode{} : tables;
     }
     constexpr std::string_view tables = "/table/";
     return path.starts_with(tables) ? find_table_znode(names, path.substr(tables.size()))

@@ -1,0 +1,2 @@
+troupe_test(troupe_client troupe_security troupe_native troupe_test_support)
+add_dependencies(test_access troupe)
