@@ -89,6 +89,7 @@ final class BulkLoadCheck {
         Configuration settings = HFiles.configuration();
         settings.set("hbase.zookeeper.quorum", "127.0.0.1:" + arguments[0]);
         settings.set("dfs.replication", "1");
+        settings.set("hbase.client.retries.number", "10");
         List<Family> families = families();
         List<Family> few = List.of(families.get(0), families.get(10));
         try (Connection connection = ConnectionFactory.createConnection(settings)) {

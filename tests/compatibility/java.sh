@@ -20,6 +20,8 @@ fetch_jars() {
         cp "$1" "$2/pom.xml"
         mvn --batch-mode --quiet --file "$2/pom.xml" "-DoutputDirectory=$2" "${@:3}" \
             dependency:copy-dependencies >&2 || return
+        # Maven leaves its last line unfinished.
+        echo >&2
         touch "$2/complete"
     fi
 }
