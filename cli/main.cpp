@@ -11,6 +11,7 @@
 #include "cli/secure/command.hpp"
 #include "cli/serve/command.hpp"
 #include "cli/shell/command.hpp"
+#include "cli/tail/command.hpp"
 #include "cli/transfer/command.hpp"
 #include "cli/user/command.hpp"
 #include "protocol/model/version.hpp"
@@ -283,6 +284,20 @@ void add_copy(CLI::App& app, action& chosen) {
     add_hbase_login(command, options.hbase);
 }
 
+void add_tail(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("tail", "Print a table's changes as they commit");
+    auto& options = runs(command, run_tail, chosen);
+    command.add_option("TABLE", options.table)->required();
+    add_connect(command, options.connection);
+    command.add_flag("--from-start", options.from_start, "Begin with the oldest change kept");
+    command
+        .add_option("--position", options.position_file, "Resume from here, and keep it current")
+        ->type_name("FILE");
+    command.add_option("--idle", options.idle_seconds, "End after this long with no change")
+        ->type_name("SECONDS")
+        ->check(CLI::PositiveNumber);
+}
+
 void add_bench(CLI::App& app, action& chosen) {
     CLI::App& command = *app.add_subcommand("bench", "Run YCSB's workloads and others");
     auto& options = runs(command, run_bench, chosen);
@@ -319,7 +334,7 @@ int run(int count, char** arguments) {
         return 1;
     };
     for (const auto add : {add_serve, add_secure, add_operations, add_user, add_shell, add_import,
-                           add_export, add_copy, add_bench}) {
+                           add_export, add_copy, add_tail, add_bench}) {
         add(app, chosen);
     }
     try {

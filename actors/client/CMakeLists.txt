@@ -22,7 +22,7 @@ install(FILES troupe-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/troupe-config-vers
 
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/troupe)
 install(FILES client.hpp client_actor.hpp client_settings.hpp credentials.hpp operations.hpp
-              permissions.hpp
+              permissions.hpp subscription.hpp
         DESTINATION ${header_folder}/actors/client COMPONENT client)
 install(FILES ../runtime/local_message.hpp
         DESTINATION ${header_folder}/actors/runtime COMPONENT client)

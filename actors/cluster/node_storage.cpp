@@ -148,7 +148,7 @@ void node_storage::derive(const node_call::derive& request) {
             holding& heir = edit[each.target].emplace();
             for (const region_id source : each.sources) {
                 if (const auto held = source_of(source)) {
-                    inherit(heir, *held, each.range);
+                    inherit(heir, *held, each.range, each.keeps_changes);
                 }
             }
         }

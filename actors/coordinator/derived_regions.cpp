@@ -90,8 +90,8 @@ private:
             for (const node_id node : asked_.back()) {
                 node_call::derive& request = requests[node];
                 request.change = change_.id();
-                request.derivations.push_back(
-                    {planned.region.id, planned.region.range, planned.sources});
+                request.derivations.push_back({planned.region.id, planned.region.range,
+                                               planned.sources, plan_.keeps_changes});
                 for (const region_id source : planned.sources) {
                     if (plan_.hold_sources) {
                         request.held[source] = change_.last_entries().at(source);

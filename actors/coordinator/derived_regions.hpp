@@ -22,6 +22,9 @@ struct derivation_plan {
     /// Otherwise the sources count as far as they are flushed, which must be alike on all copies.
     bool hold_sources = true;
 
+    /// For a split or merge. A snapshot, clone or restore starts with no change feed.
+    bool keeps_changes = false;
+
     /// Puts the regions, now with their replicas, into the catalog. As a `catalog_edit`.
     std::function<void(catalog_draft&, std::vector<region_descriptor>)> commit;
 };

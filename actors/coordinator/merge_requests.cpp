@@ -99,11 +99,13 @@ job<> attempt_merge(coordination& shared, std::vector<region_id> regions, std::s
     derived_region merged;
     merged.region = shared.new_region_like(parents.front().region(), shared.new_region_stamp());
     merged.region.range.end = parents.back().region().range.end;
+    merged.region.began = {};
     for (const region_place& parent : parents) {
         merged.region.merged_from.push_back({parent.region().range.start, parent.region().created});
         merged.sources.push_back(parent.region().id);
+        merged.region.began = std::max(merged.region.began, parent.region().began);
     }
-    derivation_plan plan;
+    derivation_plan plan{.keeps_changes = true};
     plan.regions.push_back(merged);
     plan.commit = [&](catalog_draft& draft, std::vector<region_descriptor> made) {
         auto& all = draft.edit_table(name).regions;

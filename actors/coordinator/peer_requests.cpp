@@ -4,6 +4,7 @@
 
 #include "actors/coordinator/requests.hpp"
 #include "protocol/model/feed_peer.hpp"
+#include "protocol/model/schema_codec.hpp"
 
 namespace troupe {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 using admin::peer_action;
 
 constexpr std::size_t max_peers = 32;
+constexpr std::size_t max_peer_bytes = 256 << 10;
 
 /// The name is also that of a file, which holds the peer's credentials.
 void check_peer_name(std::string_view name) {
@@ -30,7 +32,14 @@ const feed_peer& given_peer(const admin::change_peer& request) {
     if (!request.peer) {
         throw error(error_code::invalid_argument, "the request does not describe the peer");
     }
-    return *request.peer;
+    const feed_peer& peer = *request.peer;
+    peer_target::parse(peer.address);
+    if (encode(peer).size() > max_peer_bytes) {
+        throw error(error_code::too_large,
+                    fmt::format("peer {} names too many tables; name their namespaces instead",
+                                quote(request.name)));
+    }
+    return peer;
 }
 
 feed_peer added(coordination& shared, const catalog& contents, const admin::change_peer& request) {
@@ -81,18 +90,17 @@ feed_peer changed(feed_peer peer, const admin::change_peer& request) {
 
 job<> serve(coordination& shared, const admin::change_peer& request) {
     return shared.commit([&](catalog_draft& draft) {
-        const auto found = draft.view().peers.find(request.name);
-        if (request.action == peer_action::add) {
-            auto peer = std::make_shared<feed_peer>(added(shared, draft.view(), request));
-            draft.edit().peers[request.name] = std::move(peer);
-        } else if (found == draft.view().peers.end()) {
-            throw error(error_code::peer_not_found,
-                        fmt::format("peer {} does not exist", quote(request.name)));
-        } else if (request.action == peer_action::remove) {
+        if (request.action == peer_action::note_missed) {
+            draft.view().table(request.table);
+        }
+        auto next = std::make_shared<feed_peer>(
+            request.action == peer_action::add
+                ? added(shared, draft.view(), request)
+                : changed(find_peer(draft.view(), request.name), request));
+        if (request.action == peer_action::remove) {
             draft.edit().peers.erase(request.name);
         } else {
-            auto peer = std::make_shared<feed_peer>(changed(*found->second, request));
-            draft.edit().peers[request.name] = std::move(peer);
+            draft.edit().peers[request.name] = std::move(next);
         }
     });
 }

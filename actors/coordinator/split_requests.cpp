@@ -58,7 +58,7 @@ job<> split_at(coordination& shared, split_keys keys, split_cause cause) {
         co_return;
     }
     const table_name name = shared.place_of(keys.begin()->first).table->schema->name;
-    derivation_plan plan;
+    derivation_plan plan{.keeps_changes = true};
     std::map<region_id, std::size_t> first_daughters;
     std::vector<std::string> events;
     const stamp created = shared.new_region_stamp();
@@ -69,6 +69,7 @@ job<> split_at(coordination& shared, split_keys keys, split_cause cause) {
         left.range.end = key;
         region_descriptor right = shared.new_region({key, parent.range.end}, created);
         right.chosen_start = cause == split_cause::request;
+        left.began = right.began = parent.began;
         events.push_back(fmt::format("split of {} at {} into regions {} and {}, {}",
                                      region_name(place), quote(key), raw(left.id), raw(right.id),
                                      in_words(cause)));

@@ -177,10 +177,7 @@ void batch_path::apply(const write& asked) {
         entry.durability = level;
     }
     entry.nonce = asked.nonce;
-    std::string origins;
-    for (const std::string& cluster : asked.origins) {
-        append_sized(origins, cluster);
-    }
+    const std::string origins = asked.origins.empty() ? std::string() : pack_origins(asked.origins);
     entry.origins = origins;
     entry.body = planner_.body();
     store_.write(entry, environment_);

@@ -17,7 +17,7 @@ using slice_map = std::map<family_id, segment_slice>;
 slice_map write_segments(segment_store& segments, const store_view& view,
                          const region_descriptor& region, bool displace, holding summary,
                          const std::vector<retention_terms>& terms,
-                         const std::map<sequence, load_id>& loads) {
+                         const std::map<sequence, load_id>& loads, change_flush& changes) {
     slice_map slices;
     std::vector<std::shared_ptr<const segment>> written;
     try {
@@ -33,6 +33,10 @@ slice_map write_segments(segment_store& segments, const store_view& view,
                 slices[family.family->id] = {finished, region.range};
             }
         }
+        changes.write(segments);
+        if (changes.written) {
+            written.push_back(changes.written);
+        }
     } catch (const error&) {
         segments.commit(written, [] { return manifest_edit(); });
         throw;
@@ -47,13 +51,14 @@ slice_map write_segments(segment_store& segments, const store_view& view,
             adopt_load(summary, load, applied_at);
         }
         std::erase_if(summary.references, [&](const segment_reference& reference) {
-            return reference.staged_for == load_id{} &&
+            return reference.staged_for == load_id{} && reference.family != feed_family &&
                    std::ranges::count(view.schema->families, reference.family,
                                       &family_schema::id) == 0;
         });
         for (const auto& [family, slice] : slices) {
             summary.references.push_back({slice.source->id(), family, slice.range});
         }
+        changes.record(summary);
         return manifest_edit{{region.id, std::move(summary)}};
     });
     return slices;
@@ -99,6 +104,39 @@ void flusher::tick(bool quiet) {
     }
 }
 
+stamp flusher::oldest_change_kept() const {
+    return stamp{raw(environment_.wall_clock()) -
+                 store_.schema().settings.feed_time_to_live.count()};
+}
+
+/// It writes no segment, so it works on a disk that is too full for a flush.
+void flusher::trim_feed() {
+    if (running_ || store_.feed.files.empty()) {
+        return;
+    }
+    const change_trim trim = store_.feed.plan_trim(
+        {oldest_change_kept(), store_.schema().settings.feed_size, store_.resources.log_is_full});
+    if (trim.files.empty()) {
+        return;
+    }
+    const auto edit = [trim, &segments = store_.resources.segments, id = store_.descriptor.id] {
+        segments.commit({}, [&] {
+            holding next = *segments.records().find(id);
+            trim.record(next);
+            return manifest_edit{{id, std::move(next)}};
+        });
+    };
+    running_ = true;
+    environment_.run(work_kind::flush, edit, [this, trim](const result<done>& outcome) {
+        running_ = false;
+        if (outcome.ok()) {
+            store_.feed.install(trim);
+        } else if (outcome.error().code() != error_code::disk_full) {
+            environment_.halt(outcome.error());
+        }
+    });
+}
+
 bool flusher::is_due() const {
     const std::uint64_t limit =
         store_.schema().settings.flush_size.value_or(store_.resources.flush_size);
@@ -129,6 +167,7 @@ void flusher::freeze() {
         return;
     }
     must_edit_ = false;
+    store_.feed.freeze();
     store_.change_view([this](family_view& family) {
         if (!family.memstores.back()->empty()) {
             store_.start_memstore(family);
@@ -161,17 +200,22 @@ void flusher::write_out() {
             loads[load.applied_at] = id;
         }
     }
+    // A file that is being copied here goes by its place among the others, so none is absorbed.
+    const auto changes = std::make_shared<change_flush>(store_.feed.plan_flush(
+        store_.descriptor.range, store_.incomplete ? latest_stamp : oldest_change_kept()));
     environment_.run(
         work_kind::flush,
-        [written, &segments = store_.resources.segments, view = store_.view(),
+        [written, changes, &segments = store_.resources.segments, view = store_.view(),
          region = store_.descriptor, primary = store_.is_primary(), summary = frozen_->summary,
          terms = std::move(terms), loads = std::move(loads)] {
-            *written = write_segments(segments, *view, region, primary, summary, terms, loads);
+            *written =
+                write_segments(segments, *view, region, primary, summary, terms, loads, *changes);
         },
-        [this, written, view = store_.view()](const result<done>& outcome) {
+        [this, written, changes, view = store_.view()](const result<done>& outcome) {
             running_ = false;
             const auto requests = std::exchange(frozen_->requests, {});
             if (outcome.ok()) {
+                store_.feed.install(*changes);
                 install(*view, *written);
             } else if (outcome.error().code() == error_code::disk_full) {
                 failed_ = true;

@@ -29,6 +29,9 @@ public:
     /// Flushes a region that has gone quiet, and tries again after a failure.
     void tick(bool quiet);
 
+    /// Drops the changes that have passed the table's limits. Not while the copy is replaced.
+    void trim_feed();
+
     bool idle() const {
         return !running_ && !frozen_ && requests_.empty();
     }
@@ -43,6 +46,7 @@ private:
     bool is_due() const;
     void freeze();
     void write_out();
+    stamp oldest_change_kept() const;
     void install(const store_view& flushed, const std::map<family_id, segment_slice>& written);
 
     region_store& store_;

@@ -58,6 +58,9 @@ void verify_segments(region_store& store, region_environment& environment, callb
             segments.push_back(slice.source);
         }
     }
+    for (const segment_slice& file : store.feed.files) {
+        segments.push_back(file.source);
+    }
     environment.run(
         work_kind::copy,
         [segments = std::move(segments)] {

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 region::region(std::shared_ptr<region_store> store, region_environment& environment)
     : store_(std::move(store)), environment_(environment), batches_(*store_, environment),
-      scans_(*store_, environment), flusher_(*store_, environment),
+      scans_(*store_, environment), feed_(*store_, environment), flusher_(*store_, environment),
       compactor_(*store_, environment, flusher_, [this] { return can_serve(false); }),
       fetcher_(*store_, environment) {}
 
@@ -88,6 +88,7 @@ void region::assign(region_duty duty, callback<done> reply) {
     if (!serves_) {
         scans_.abandon(not_serving("has closed"));
         ingests_.abandon(not_serving("has closed"));
+        feed_.abandon(not_serving("has closed"));
     }
     if (phase_ == phase::unassigned) {
         open_segments(std::move(reply));
@@ -119,6 +120,9 @@ void region::open_segments(callback<done> reply) {
             if (const family_view* family = view->find(reference.family)) {
                 of_family.push_back({segments.open(reference.segment, family->family->settings),
                                      reference.range, reference.loaded_at});
+            } else if (reference.family == feed_family) {
+                of_family.push_back(
+                    {segments.open(reference.segment, feed_file_settings), reference.range});
             }
         }
     };
@@ -135,6 +139,8 @@ void region::open_segments(callback<done> reply) {
                     store_->show(load);
                 }
             }
+            store_->feed.files = std::move((*slices)[feed_family]);
+            slices->erase(feed_family);
             if (!slices->empty()) {
                 flusher_.start_afresh();
             }
@@ -188,6 +194,7 @@ void region::take_role() {
 
 /// What has not committed stays in the history, to be applied if it does.
 void region::step_back(const error& reason) {
+    feed_.abandon(reason);
     batches_.abandon(reason);
     ingests_.abandon(reason);
     if (store_->roll_back()) {
@@ -239,6 +246,7 @@ void region::close(callback<done> reply) {
     const error reason = not_serving("has closed");
     stop_warming_.request_stop();
     scans_.abandon(reason);
+    feed_.abandon(reason);
     compactor_.abandon(reason);
     fetcher_.abandon();
     ingests_.abandon(reason);
@@ -259,6 +267,7 @@ void region::tick() {
     // Or a wall clock that was set back would have it remember every write since.
     store_->clock.tick(environment_.wall_clock(), environment_.steady_clock());
     scans_.tick();
+    feed_.tick();
     store_->nonces.expire(environment_.wall_clock());
     store_->gauges->serving = can_serve(false);
     requests_.tick();
@@ -267,6 +276,9 @@ void region::tick() {
         return;
     }
     flusher_.tick(quiet);
+    if (!store_->incomplete && !fetcher_.is_active()) {
+        flusher_.trim_feed();
+    }
     fetcher_.tick();
     ingests_.tick();
     loads_.tick();
@@ -314,6 +326,7 @@ void region::advance() {
         requests_.advance();
         calls_.advance();
     }
+    feed_.advance();
     if (phase_ == phase::closed || fetcher_.is_clearing()) [[unlikely]] {
         const error reason = not_serving("is giving up its data");
         scans_.abandon(reason);
@@ -332,7 +345,7 @@ void region::advance() {
         loads_.advance();
     }
     if (closing_ || fetcher_.is_active()) [[unlikely]] {
-        const bool still = batches_.idle() && scans_.idle() && flusher_.idle() &&
+        const bool still = batches_.idle() && scans_.idle() && feed_.idle() && flusher_.idle() &&
                            compactor_.idle() && ingests_.idle() && loads_.idle();
         fetcher_.advance(still);
         if (closing_ && still && fetcher_.idle() && !is_opening_) {

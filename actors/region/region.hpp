@@ -11,6 +11,7 @@
 #include "actors/region/backup_role.hpp"
 #include "actors/region/batch_path.hpp"
 #include "actors/region/compactor.hpp"
+#include "actors/region/feed_path.hpp"
 #include "actors/region/ingest_path.hpp"
 #include "actors/region/key_samples.hpp"
 #include "actors/region/primary_role.hpp"
@@ -108,7 +109,7 @@ private:
     // In region_tasks.cpp.
     void serve(task_request&& request, callback<task_reply> reply);
     void perform(const tasks::read_changes& task, callback<change_page> reply);
-    void perform(const tasks::mark_changes& task, callback<std::vector<feed_place>> reply);
+    void perform(const tasks::mark_changes& task, const callback<std::vector<feed_place>>& reply);
     void perform(const tasks::ingest& task, callback<ingest_reply> reply);
 
     // In snapshot_tasks.cpp.
@@ -129,6 +130,7 @@ private:
     region_environment& environment_;
     batch_path batches_;
     scan_path scans_;
+    feed_path feed_;
     flusher flusher_;
     compactor compactor_;
     segment_fetcher fetcher_;

@@ -7,6 +7,7 @@
 #include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 
+#include "actors/region/change_recorder.hpp"
 #include "actors/region/write_record.hpp"
 #include "persistence/segment/segment_store.hpp"
 
@@ -32,6 +33,8 @@ void region_store::start_anew() {
     clock.pass(held.clock);
     nonces.clear();
     nonces.restore(held.nonces);
+    feed.clear();
+    feed.marks.merge(held.feed_marks, descriptor.range);
     add_purges(held.purges);
     loads.clear();
     for (const segment_reference& reference : held.references) {
@@ -149,6 +152,7 @@ bool region_store::roll_back() {
         }
     });
     nonces.remove(unanswered);
+    feed.cut_after(committed);
     change_view([this](family_view& family) {
         for (const auto& each : family.memstores) {
             each->cut_after(committed);
@@ -192,20 +196,30 @@ void region_store::apply(const log_entry& entry) {
         staged_load& load = loads.at(load_outline::decode(entry.body).load);
         load.applied_at = applied;
         show(load);
+        record_load(entry, schema(), descriptor.range, feed);
         return;
     }
     if (entry.kind == log_entry_kind::purge) [[unlikely]] {
         add_purges(decode_purges(entry.body));
         return;
     }
+    if (entry.kind == log_entry_kind::feed_mark) [[unlikely]] {
+        feed.marks.merge(entry.body, descriptor.range);
+        return;
+    }
+    bool is_fed = false;
     for (checked_reader in(entry.body); !in.rest().empty();) {
         const write_record record = write_record::read(in);
+        is_fed |= record.fed;
         if (record.family == family_id{}) {
             nonces.add(entry.nonce, record.row, record.cells.bytes, entry.clock);
         } else if (const family_view* family = view_->find(record.family)) {
             family->memstores.back()->add(record.row, record.cells);
             dead_rows.note_write(record.cells);
         }
+    }
+    if (is_fed) {
+        record_changes(entry, *view_, feed);
     }
     measure_memstores();
 }
@@ -290,7 +304,7 @@ void region_store::set_view(store_view next) {
 }
 
 void region_store::measure_memstores() {
-    std::uint64_t bytes = 0;
+    std::uint64_t bytes = feed.open_bytes();
     std::uint64_t unflushed = 0;
     for (const family_view& family : view_->families) {
         bytes += family.memstores.back()->size_in_bytes();

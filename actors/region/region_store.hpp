@@ -15,6 +15,7 @@
 #include "actors/region/staged_load.hpp"
 #include "actors/region/stamp_clock.hpp"
 #include "persistence/compaction/retention.hpp"
+#include "persistence/feed/change_store.hpp"
 #include "persistence/read/reader.hpp"
 #include "protocol/model/catalog.hpp"
 
@@ -131,6 +132,7 @@ public:
     nonce_table nonces;
     dead_row_tally dead_rows;
     staged_loads loads;
+    change_store feed{resources.memstore_bytes};
 
 private:
     void apply(const log_entry& entry);

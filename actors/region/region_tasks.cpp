@@ -44,12 +44,13 @@ void region::serve(task_request&& request, callback<task_reply> reply) {
     std::visit(perform_one, request.task->asked);
 }
 
-void region::perform(const tasks::read_changes& /*task*/, callback<change_page> reply) {
-    std::exchange(reply, {})(error(error_code::unsupported, "the table has no change feed"));
+void region::perform(const tasks::read_changes& task, callback<change_page> reply) {
+    feed_.read(task, std::move(reply));
 }
 
-void region::perform(const tasks::mark_changes& /*task*/, callback<std::vector<feed_place>> reply) {
-    std::exchange(reply, {})(error(error_code::unsupported, "the table has no change feed"));
+void region::perform(const tasks::mark_changes& task,
+                     const callback<std::vector<feed_place>>& reply) {
+    reply(attempt([&] { return feed_.mark(task); }));
 }
 
 void region::perform(const tasks::ingest& task, callback<ingest_reply> reply) {

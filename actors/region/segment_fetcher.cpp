@@ -28,6 +28,15 @@ void refer_to(segment_store& segments, region_id region,
     });
 }
 
+/// Null for a family that has been dropped.
+const family_settings* file_settings(const region_store& store, family_id id) {
+    if (id == feed_family) {
+        return &feed_file_settings;
+    }
+    const family_view* family = store.view()->find(id);
+    return family != nullptr ? &family->family->settings : nullptr;
+}
+
 } // namespace
 
 void segment_fetcher::start(peer::offer offered, std::uint64_t round, task cleared) {
@@ -82,7 +91,7 @@ void segment_fetcher::advance(bool store_is_still) {
     }
     const auto& segments = copy_->offered.segments;
     while (copy_->segment < segments.size() &&
-           store_.view()->find(segments[copy_->segment].family) == nullptr) {
+           file_settings(store_, segments[copy_->segment].family) == nullptr) {
         ++copy_->segment;
         copy_->offset = 0;
         copy_->asked = false;
@@ -101,7 +110,8 @@ void segment_fetcher::wipe() {
                   .epoch = offered.flushed.epoch,
                   .clock = offered.clock,
                   .nonces = offered.nonces,
-                  .incomplete = true};
+                  .incomplete = true,
+                  .feed_marks = offered.feed_marks};
     run(
         [&segments = store_.resources.segments, region = store_.descriptor.id, fresh,
          purges = offered.purges]() mutable {
@@ -130,7 +140,7 @@ void segment_fetcher::take(std::uint64_t round, const peer::piece& arrived) {
         return;
     }
     const peer::offered_segment offered = copy_->offered.segments[arrived.segment];
-    const family_view* family = store_.view()->find(offered.family);
+    const family_settings* family = file_settings(store_, offered.family);
     if (family == nullptr) {
         return;
     }
@@ -146,8 +156,7 @@ void segment_fetcher::take(std::uint64_t round, const peer::piece& arrived) {
 
     const auto copied = std::make_shared<std::shared_ptr<const segment>>();
     const auto write = [=, &segments = store_.resources.segments, file = copy_->file,
-                        region = store_.descriptor.id, settings = family->family->settings,
-                        bytes = arrived.bytes] {
+                        region = store_.descriptor.id, settings = *family, bytes = arrived.bytes] {
         if (!*file) {
             *file = segments.receive(settings);
         }
@@ -158,7 +167,9 @@ void segment_fetcher::take(std::uint64_t round, const peer::piece& arrived) {
         }
     };
     const auto install = [this, copied, offered, place] {
-        if (*copied) {
+        if (*copied && offered.family == feed_family) {
+            store_.feed.files.insert(store_.feed.files.begin() + place, {*copied, offered.range});
+        } else if (*copied) {
             store_.change_view([&](family_view& each) {
                 if (each.family->id == offered.family) {
                     each.segments.insert(each.segments.begin() + place,

@@ -46,6 +46,11 @@ void segment_offer::make(const std::function<std::uint64_t(sequence)>& start_rou
             }
         }
     }
+    for (const segment_slice& file : store_.feed.files) {
+        offer_->segments.push_back({feed_family, file.range});
+        segments_.push_back(file.source);
+    }
+    offer_->feed_marks = store_.feed.marks.encode();
     offer_->purges = encode_purges(purges);
     round_ = start_round(held.flushed);
     send();

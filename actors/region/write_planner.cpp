@@ -268,7 +268,8 @@ void write_planner::encode(const write& asked) {
 
     const staged_cell* last = nullptr;
     const auto end_run = [&] {
-        write_record{last->family->id, last->row, run_.run()}.append_to(body_);
+        write_record{last->family->id, last->row, run_.run(), last->family->settings.fed}.append_to(
+            body_);
         run_.clear();
     };
     for (staged_cell* next : sorted_) {

@@ -13,11 +13,13 @@ struct write_record {
     family_id family{};
     std::string_view row;
     cell_run cells;
+    bool fed = false; ///< The cells also go into the change feed.
 
     void append_to(std::string& body) const {
         append_varint(body, raw(family));
         append_sized(body, row);
-        append_varint(body, (std::uint64_t{cells.count} * 2) + (cells.plain ? 1 : 0));
+        append_varint(body,
+                      (std::uint64_t{cells.count} * 4) + (fed ? 2 : 0) + (cells.plain ? 1 : 0));
         append_sized(body, cells.bytes);
     }
 
@@ -25,7 +27,10 @@ struct write_record {
         const auto family = static_cast<family_id>(in.varint());
         const std::string_view row = in.sized();
         const std::uint64_t header = in.varint();
-        return {family, row, {in.sized(), static_cast<std::uint32_t>(header / 2), header % 2 == 1}};
+        return {family,
+                row,
+                {in.sized(), static_cast<std::uint32_t>(header / 4), (header & 1) != 0},
+                (header & 2) != 0};
     }
 };
 

@@ -12,6 +12,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "actors/feed/forwarder.hpp"
 #include "actors/gateway/hbase/gateway.hpp"
 #include "actors/gateway/native/gateway.hpp"
 #include "actors/gateway/rest/gateway.hpp"
@@ -108,6 +109,8 @@ int run_serve(const serve_options& options) {
          .host_names = chosen.http_hosts,
          .server = hbase.server()},
         service_of);
+    event_loop& first_loop = served.loops().loop(0);
+    const feed::forwarder peers(first_loop, served.service_of(first_loop), files->path_of("peers"));
     std::optional<telemetry::dashboard> dashboard;
     if (chosen.has_telemetry) {
         const node_entry self{hbase.server().host, chosen.port_offset};
@@ -121,7 +124,8 @@ int run_serve(const serve_options& options) {
                               .warnings = warnings,
                               .connections = security.port("dashboard"),
                               .service_of = service_of,
-                              .viewer_of = std::bind_front(&node_security::viewer_of, &security)});
+                              .viewer_of = std::bind_front(&node_security::viewer_of, &security),
+                              .peers = [&peers] { return peers.progress(); }});
     }
 
     std::cout << fmt::format("ready on {}: native port {}, HBase port {}, ZooKeeper port {}, "

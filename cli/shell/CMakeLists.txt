@@ -11,6 +11,7 @@ set(ruby_sources
   ruby/commands/namespaces.rb ruby/commands/data.rb ruby/commands/aggregates.rb
   ruby/commands/snapshots.rb ruby/commands/servers.rb ruby/commands/regions.rb
   ruby/commands/security.rb
+  ruby/commands/peers.rb
   ruby/commands/switches.rb ruby/commands/unserved.rb ruby/table.rb ruby/java.rb
   ruby/java_bytes.rb ruby/java_dates.rb ruby/top_level.rb)
 set(bytecode ${CMAKE_CURRENT_BINARY_DIR}/bytecode.c)

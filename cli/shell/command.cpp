@@ -72,6 +72,7 @@ int run_shell(const shell_options& options) {
     define_catalog_natives(ruby, server);
     define_admin_natives(ruby, server);
     define_permission_natives(ruby, server);
+    define_peer_natives(ruby, server);
     define_data_natives(ruby, server, screen);
     define_console_natives(ruby, screen, *input);
     define_text_natives(ruby);

@@ -6,12 +6,9 @@
 #include <string_view>
 
 #include "cli/transfer/row_reader.hpp"
+#include "protocol/json/value.hpp"
 
 namespace troupe::transfer {
-
-bool is_utf8(std::string_view bytes);
-
-void append_json_value(std::string& to, std::string_view bytes);
 
 /// A string gives its bytes, null no cell, and anything else its JSON text, numbers as written.
 void read_json_lines(input& file, const import_options& options, row_sink& sink);

@@ -6,10 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace troupe::transfer {
+#include "protocol/json/value.hpp"
 
-inline constexpr std::string_view base64_start = R"({"$base64":")";
-inline constexpr std::string_view base64_end = R"("})";
+namespace troupe::transfer {
 
 struct json_member {
     std::string name;

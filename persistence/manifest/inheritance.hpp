@@ -5,6 +5,8 @@
 namespace troupe {
 
 /// Adds what `source` holds within `range`. Neighbours' parts of one segment stay apart.
-void inherit(holding& heir, const holding& source, const key_range& range);
+/// Without `keeps_changes` it leaves out the change feed.
+void inherit(holding& heir, const holding& source, const key_range& range,
+             bool keeps_changes = false);
 
 } // namespace troupe

@@ -63,7 +63,7 @@ admin_plan checked(admin_plan plan, const admin_call& call) {
 admin_plan plan_admin_call(const admin_call& call) {
     for (const auto methods :
          {cluster_methods(), table_methods(), region_methods(), metric_methods(), server_methods(),
-          snapshot_methods(), access_methods()}) {
+          snapshot_methods(), peer_methods(), access_methods()}) {
         for (const admin_method& method : methods) {
             if (method.name != call.method || method.service != call.service) {
                 continue;

@@ -151,7 +151,6 @@ constexpr auto methods = std::to_array<admin_method>({
     {master_service, "Normalize", always<0>}, // "It did not run."
 
     {master_service, "IsRpcThrottleEnabled", always<0>},
-    {master_service, "ListReplicationPeers", nothing},
 });
 
 } // namespace

@@ -27,6 +27,7 @@ std::span<const admin_method> server_methods();
 std::span<const admin_method> snapshot_methods();
 std::span<const admin_method> cluster_methods();
 std::span<const admin_method> access_methods();
+std::span<const admin_method> peer_methods();
 
 /// The response is known already.
 admin_plan answered(std::string response);

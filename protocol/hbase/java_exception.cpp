@@ -32,6 +32,8 @@ exception_class class_of(error_code code) {
         return {"snapshot.SnapshotExistsException"};
     case error_code::snapshot_expired:
         return {"snapshot.SnapshotTTLExpiredException"};
+    case error_code::peer_not_found:
+        return {"ReplicationPeerNotFoundException"};
     case error_code::region_not_found:
         return {"UnknownRegionException"};
     case error_code::wrong_region:

@@ -108,9 +108,8 @@ struct Peer {
   allTables @2 :Bool;
   namespaces @3 :List(Data);
   tables @4 :List(Choice);
-  configuration @5 :List(Attribute);
-  added @6 :Int64;
-  missed @7 :List(Choice);
+  added @5 :Int64;
+  missed @6 :List(Choice);
 }
 
 struct NamedPeer {

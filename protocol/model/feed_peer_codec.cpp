@@ -42,7 +42,6 @@ void fill(Peer::Builder to, const feed_peer& peer) {
         fill_table(choice, table);
         fill_names(choice.initFamilies(families.size()), families);
     }
-    fill(to.initConfiguration(peer.configuration.size()), peer.configuration);
     to.setAdded(raw(peer.added));
     auto missed = to.initMissed(peer.missed.size());
     for (unsigned index = 0; const table_name& table : peer.missed) {
@@ -55,7 +54,6 @@ feed_peer_ptr read(Peer::Reader from) {
                    .enabled = from.getEnabled(),
                    .all_tables = from.getAllTables(),
                    .namespaces = read_names(from.getNamespaces()),
-                   .configuration = read(from.getConfiguration()),
                    .added = stamp{from.getAdded()}};
     for (const auto choice : from.getTables()) {
         peer.tables[read_table(choice)] = read_names(choice.getFamilies());

@@ -8,23 +8,15 @@
 #include <variant>
 #include <vector>
 
+#include "protocol/model/feed_position.hpp"
 #include "protocol/model/request.hpp"
 
 namespace troupe {
-
-/// A reader has had the changes to these rows, through this entry of their history.
-struct feed_place {
-    key_range rows;
-    sequence through{};
-
-    bool operator==(const feed_place&) const = default;
-};
 
 struct change_page {
     /// Where the reader now is. Its rows start as those asked for do, and may end sooner.
     feed_place reached;
     std::string changes;    ///< Packed, oldest first.
-    bool missed = false;    ///< Changes before these were dropped before the reader had them.
     bool caught_up = false; ///< No more had committed.
 };
 
@@ -48,6 +40,8 @@ namespace tasks {
 /// The committed changes that follow a place, whose rows must lie in the region.
 struct read_changes {
     using reply = change_page;
+    static constexpr std::uint64_t largest_page = 4 << 20;
+
     feed_place from;
     sequence until{unlimited};
     stamp since{};                     ///< Earlier changes are passed over, and are not missed.
@@ -55,7 +49,7 @@ struct read_changes {
     bool waits = false;                ///< For a second or two, if there is no change yet.
 };
 
-/// Records durably how far a peer has come, and answers with all that is recorded for it.
+/// Records how far a peer has come, and answers with all that is recorded for it.
 struct mark_changes {
     using reply = std::vector<feed_place>;
     stamp peer{}; ///< When it was added.
@@ -94,6 +88,10 @@ struct ingest {
 };
 
 } // namespace tasks
+
+/// What a reader at that position asks of the region with these rows. After a merge they stand at
+/// different places: those furthest behind are read up to their neighbours, and then with them.
+tasks::read_changes next_read(const feed_position& position, const key_range& rows);
 
 struct region_task {
     std::variant<tasks::read_changes, tasks::mark_changes, tasks::list_segments,

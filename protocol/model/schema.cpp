@@ -199,6 +199,7 @@ void resolve_family(family_schema& family, const attribute_reader& table, bool s
     settings.block_size = given.number("BLOCKSIZE", sanity_checks ? 1024 : 1, max_block_size);
     settings.in_memory = given.flag("IN_MEMORY");
     settings.cache_blocks = given.flag("BLOCKCACHE");
+    settings.fed = given.word("REPLICATION_SCOPE") != "0";
     if (sanity_checks) {
         given.number("DFS_REPLICATION", 0, std::numeric_limits<std::int16_t>::max());
     }
@@ -286,6 +287,10 @@ void resolve(table_schema& schema) {
         .split_enabled = given.flag("SPLIT_ENABLED"),
         .merge_enabled = given.flag("MERGE_ENABLED"),
         .compaction_enabled = given.flag("COMPACTION_ENABLED"),
+        .feed_time_to_live =
+            std::chrono::seconds(given.number("FEED_TTL", 1, endless_interval.count())),
+        .feed_size = static_cast<std::uint64_t>(
+            given.number("FEED_SIZE", 1, std::numeric_limits<std::int64_t>::max())),
     };
     if (!given.has("COPIES")) {
         schema.settings.copies = std::max(schema.settings.copies, schema.settings.read_replicas);

@@ -253,8 +253,7 @@ struct TaskAnswer {
   struct Changes {
     # The whole payload is the packed changes.
     reached @0 :FeedPlace;
-    missed @1 :Bool;
-    caughtUp @2 :Bool;
+    caughtUp @1 :Bool;
   }
 
   union {

@@ -68,7 +68,6 @@ tasks::mark_changes read_part(wire::Task::MarkChanges::Reader from, frame_reader
 std::string_view fill_part(wire::TaskAnswer::Builder to, const change_page& page) {
     auto fields = to.initChanges();
     fill_place(fields.initReached(), page.reached);
-    fields.setMissed(page.missed);
     fields.setCaughtUp(page.caught_up);
     return page.changes;
 }
@@ -76,7 +75,6 @@ std::string_view fill_part(wire::TaskAnswer::Builder to, const change_page& page
 change_page read_part(wire::TaskAnswer::Changes::Reader from, frame_reader& frame) {
     return {.reached = read_place(from.getReached()),
             .changes = take_payload(frame),
-            .missed = from.getMissed(),
             .caught_up = from.getCaughtUp()};
 }
 

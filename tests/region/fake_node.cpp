@@ -202,7 +202,7 @@ void fake_node::divide(const std::vector<std::string>& keys) {
         heirs.push_back({last_region_, range});
         holding& heir = edit[last_region_].emplace();
         for (const auto& [id, source] : segments_->records().holdings()) {
-            inherit(heir, *source, range);
+            inherit(heir, *source, range, true);
         }
     }
     segments_->commit({}, [&] { return std::exchange(edit, {}); });

@@ -97,6 +97,10 @@ BOOST_AUTO_TEST_CASE(aggregates_span_regions_and_heed_filters) {
     replay("aggregates");
 }
 
+BOOST_AUTO_TEST_CASE(peers_are_added_narrowed_listed_and_removed) {
+    replay("peers");
+}
+
 BOOST_AUTO_TEST_CASE(namespaces_tables_and_snapshots_are_managed) {
     replay("schemas");
 }

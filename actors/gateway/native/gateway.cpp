@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "actors/gateway/native/greeting.hpp"
+#include "protocol/model/region_task.hpp"
 #include "protocol/native/codec.hpp"
 
 namespace troupe {
@@ -162,10 +163,11 @@ private:
     }
 
     void serve(native::request_id id, std::size_t size, task_request& request) {
-        // Its answer may be a page of about this size.
-        constexpr std::size_t answer_bytes = 64 << 10;
+        if (const auto* page = std::get_if<tasks::read_changes>(&request.task->asked)) {
+            size += std::min(page->max_bytes, tasks::read_changes::largest_page);
+        }
         request.principal = principal_;
-        node_.execute(std::move(request), admit<task_reply>(id, size + answer_bytes));
+        node_.execute(std::move(request), admit<task_reply>(id, size));
     }
 
     void serve(native::request_id id, std::size_t size, admin_request& request) {

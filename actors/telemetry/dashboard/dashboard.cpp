@@ -113,6 +113,9 @@ private:
         for (event& warning : options_.warnings->take()) {
             record_.warn(std::move(warning));
         }
+        if (options_.peers) {
+            record_.peers = options_.peers();
+        }
         record_.advance(wall_clock());
         gatherer_.tidy();
         home_->after(time_until_next(1s, harvest_time), [this] { tick(); });

@@ -11,6 +11,7 @@
 
 #include "actors/runtime/connection.hpp"
 #include "actors/telemetry/dashboard/log.hpp"
+#include "actors/telemetry/history/peer_progress.hpp"
 #include "actors/telemetry/node_probe.hpp"
 #include "protocol/model/viewer.hpp"
 
@@ -29,6 +30,7 @@ struct dashboard_options {
     std::function<service&(event_loop&)> service_of; ///< For the table browser.
     /// Called on the dashboard's own loop. Throws `error` (not_authenticated).
     std::function<viewer_ptr(const principal_ptr&)> viewer_of;
+    std::function<std::vector<peer_progress>()> peers{}; ///< Called on telemetry's own loop.
 };
 
 /// Made and destroyed off the node's loops, while they run.

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "actors/telemetry/history/health.hpp"
+#include "protocol/model/feed_peer.hpp"
 #include "protocol/model/version.hpp"
 
 namespace troupe::telemetry {
@@ -125,6 +126,32 @@ void add_cluster(exposition& to, const cluster_view& view) {
              view.catalog->coordinator == view.self ? 1 : 0);
 }
 
+void add_peers(exposition& to, const node_record& record) {
+    const auto for_each = [&](std::string name, MetricType type, std::string help, double unit,
+                              const auto& read) {
+        to.start(std::move(name), type, std::move(help));
+        for (const peer_progress& peer : record.peers) {
+            to.add(read(peer), unit, {{"peer", peer.name}});
+        }
+    };
+    if (record.peers.empty()) {
+        return;
+    }
+    const auto& listed = record.view().catalog->peers;
+    for_each("troupe_peer_lag_seconds", MetricType::Gauge,
+             "The age of the oldest change that this node has yet to send the peer.", 1e-3,
+             [](const peer_progress& peer) { return peer.lag.count(); });
+    for_each("troupe_peer_changes_total", MetricType::Counter,
+             "Changes that this node has sent the peer.", 1,
+             [](const peer_progress& peer) { return peer.sent; });
+    for_each("troupe_peer_missed_tables", MetricType::Gauge,
+             "Tables with changes that the peer will never be sent.", 1,
+             [&](const peer_progress& peer) {
+                 const auto found = listed.find(peer.name);
+                 return found != listed.end() ? found->second->missed.size() : 0;
+             });
+}
+
 void add_process(exposition& to, const node_record& record) {
     to.start("troupe_build_info", MetricType::Gauge, "One, labelled with the version.");
     to.add(1, 1, {{"version", std::string(version)}});
@@ -145,6 +172,7 @@ std::string prometheus_text(const node_record& record) {
     add_requests(all, record.totals());
     add_pressure(all, record);
     add_cluster(all, record.view());
+    add_peers(all, record);
     add_process(all, record);
     return all.text();
 }

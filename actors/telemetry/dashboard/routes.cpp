@@ -11,6 +11,7 @@ const route* route_at(std::string_view path) {
     static const std::map<std::string_view, route> routes = {
         {"/api/health", {health_panel, no_table, {}}},
         {"/api/nodes", {nodes_panel, no_table, {}}},
+        {"/api/peers", {peers_panel, no_table, {}}},
         {"/api/events", {events_panel, any_table, {}}},
         {"/api/slow-requests", {slow_panel, any_table, {}}},
         {"/api/operations", {operations_panel, no_table, {"range"}}},

@@ -23,6 +23,7 @@ void cluster_picture::take(node_id from, report told) {
     node.started = told.started;
     node.next = told.next;
     node.notices = std::move(told.notices);
+    node.peers = std::move(told.peers);
 }
 
 void cluster_picture::take(node_id from, node_status status,

@@ -25,6 +25,7 @@ struct node_picture {
     stamp started{};
     question next{};
     telemetry::notices notices;
+    std::vector<peer_progress> peers;
 
     std::optional<node_status> status; ///< Without its regions.
     std::chrono::steady_clock::time_point status_time;

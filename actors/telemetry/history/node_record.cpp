@@ -123,7 +123,7 @@ void node_record::close_step() {
 }
 
 report node_record::answer(const question& asked) const {
-    report told{.started = started_, .notices = notices_};
+    report told{.started = started_, .notices = notices_, .peers = peers};
     for (std::size_t index = 0; index < spans.size(); ++index) {
         const step_series& steps = history_.series[index];
         const stamp open = told.next[index] = spans[index].step_at(open_start_);

@@ -59,6 +59,8 @@ public:
         return recent_;
     }
 
+    std::vector<peer_progress> peers; ///< As they are now.
+
 private:
     void close_step();
     void keep_samples(recorded_requests& requests);

@@ -45,6 +45,13 @@ struct SlowRequest {
   failure @8 :Data;
 }
 
+struct Peer {
+  name @0 :Data;
+  lagMilliseconds @1 :Int64;
+  sent @2 :UInt64;
+  trouble @3 :Data;
+}
+
 struct Report {
   started @0 :Int64;
   next @1 :Question;
@@ -52,4 +59,5 @@ struct Report {
   changes @3 :List(Event);
   warnings @4 :List(Event);
   slow @5 :List(SlowRequest);
+  peers @6 :List(Peer);
 }

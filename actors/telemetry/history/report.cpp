@@ -133,6 +133,18 @@ std::deque<slow_request> read_slow(capnp::List<format::SlowRequest>::Reader list
     return slow;
 }
 
+void write_peer(const peer_progress& written, format::Peer::Builder to) {
+    to.setName(as_data(written.name));
+    to.setLagMilliseconds(written.lag.count());
+    to.setSent(written.sent);
+    to.setTrouble(as_data(written.trouble));
+}
+
+peer_progress read_peer(format::Peer::Reader from) {
+    return {as_string(from.getName()), std::chrono::milliseconds(from.getLagMilliseconds()),
+            from.getSent(), as_string(from.getTrouble())};
+}
+
 } // namespace
 
 std::string encode(const question& asked) {
@@ -152,6 +164,7 @@ std::string encode(const report& told) {
         write_each(changes, to.initChanges(changes.size()), write_event);
         write_each(warnings, to.initWarnings(warnings.size()), write_event);
         write_each(slow, to.initSlow(slow.size()), write_slow);
+        write_each(told.peers, to.initPeers(told.peers.size()), write_peer);
     });
 }
 
@@ -166,6 +179,9 @@ report decode_report(std::string_view bytes) {
                     .notices = {read_events(from.getChanges()), read_events(from.getWarnings()),
                                 read_slow(from.getSlow())}};
         read_each(from.getSeries(), told.steps.series, read_series);
+        for (const auto peer : from.getPeers()) {
+            told.peers.push_back(read_peer(peer));
+        }
         return told;
     });
 }

@@ -4,9 +4,11 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "actors/telemetry/history/events.hpp"
 #include "actors/telemetry/history/history.hpp"
+#include "actors/telemetry/history/peer_progress.hpp"
 #include "actors/telemetry/recording/request_recorder.hpp"
 
 namespace troupe::telemetry {
@@ -26,6 +28,7 @@ struct report {
     question next{}; ///< What to ask next time.
     history steps;   ///< Those that were asked for and are complete.
     telemetry::notices notices;
+    std::vector<peer_progress> peers{};
 };
 
 std::string encode(const question& asked);

@@ -45,6 +45,21 @@ function nodeList({ time, nodes }) {
   ], nodes);
 }
 
+function peerList(peers) {
+  const notes = (peer) => [
+    peer.missed_tables.length > 0 &&
+      element("div", badge("error", "missed changes"), ` of ${peer.missed_tables.join(", ")}`),
+    peer.trouble];
+  return table([
+    ["Peer", "", (peer) => peer.name],
+    ["Address", "muted", (peer) => peer.address],
+    ["State", "", (peer) => badge(peer.state)],
+    ["Lag", "number", (peer) => (peer.lag_ms < 120000 ? format.duration : format.age)(peer.lag_ms)],
+    ["Changes sent", "number", (peer) => format.count(peer.changes_sent)],
+    ["Notes", "prose", notes],
+  ], peers);
+}
+
 export default function overview({ range }) {
   const counts = concerns.map(concernCard);
   const summary = element("dl.card.figures");
@@ -52,11 +67,13 @@ export default function overview({ range }) {
   const rates = plot("Operations", "Each second, over all nodes", format.rate);
   const latency = plot("Latency", "Of all operations, from arrival to reply", format.duration);
   const nodes = card("Nodes");
+  const peers = card("Peers", "Lag is the age of the oldest change that a peer lacks");
+  peers.root.hidden = true;
   const events = card("Latest events");
 
   async function refresh({ health, members }) {
-    const [operations, history, hottest] =
-      await Promise.all([get("operations", { range }), get("events"), get("hot-rows")]);
+    const [operations, history, hottest, fed] = await Promise.all(
+      [get("operations", { range }), get("events"), get("hot-rows"), get("peers")]);
     const { all, times } = operations;
     counts.forEach((each) => each.show(health));
     update(summary, figures([
@@ -77,8 +94,10 @@ export default function overview({ range }) {
       { name: "p99.9", values: all.p999_ms, hue: 3 },
     ]);
     nodes.show(nodeList(members));
+    peers.root.hidden = fed.peers.length === 0;
+    peers.show(peerList(fed.peers));
     events.show(eventList(history.events.slice(0, 5)));
   }
 
-  return { contents: [...counts, summary, hot, rates, latency, nodes, events], refresh };
+  return { contents: [...counts, summary, hot, rates, latency, nodes, peers, events], refresh };
 }

@@ -27,9 +27,9 @@ export function table(columns, rows, rowClass = () => "") {
 }
 
 const tones = {
-  good: ["live", "serving", "in sync", "up"],
+  good: ["live", "serving", "in sync", "up", "sending"],
   warn: ["draining", "under-replicated", "catching up", "failover", "warning"],
-  bad: ["dead", "lost", "unavailable", "down", "error", "critical"],
+  bad: ["dead", "lost", "unavailable", "down", "error", "critical", "blocked"],
   info: ["split", "merge", "move", "coordinator"],
 };
 

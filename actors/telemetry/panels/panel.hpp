@@ -85,6 +85,7 @@ json::object health_panel(const scene& shown, const arguments& asked);
 json::object nodes_panel(const scene& shown, const arguments& asked);
 json::object events_panel(const scene& shown, const arguments& asked);
 json::object slow_panel(const scene& shown, const arguments& asked);
+json::object peers_panel(const scene& shown, const arguments& asked);
 
 json::object operations_panel(const scene& shown, const arguments& asked);
 json::object storage_panel(const scene& shown, const arguments& asked);

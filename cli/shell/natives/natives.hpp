@@ -15,6 +15,7 @@ namespace troupe::shell {
 void define_catalog_natives(interpreter& ruby, client& server);
 void define_admin_natives(interpreter& ruby, client& server);
 void define_permission_natives(interpreter& ruby, client& server);
+void define_peer_natives(interpreter& ruby, client& server);
 void define_data_natives(interpreter& ruby, client& server, console& screen);
 void define_console_natives(interpreter& ruby, console& screen, line_source& answers);
 void define_text_natives(interpreter& ruby);

@@ -162,6 +162,7 @@ bool faults::skew_clock(machine& victim) {
 
 bool faults::fill_disk(machine& victim) {
     victim.note("has a full disk");
+    world_.has_filled_a_disk = true;
     victim.files->fill_after(time_.below(8 << 10));
     for_a_while(
         [&victim] {

@@ -1,10 +1,12 @@
 #include "tests/simulation/harness/random_run.hpp"
 
 #include <array>
+#include <optional>
 
 #include <fmt/core.h>
 
 #include "tests/simulation/harness/faults.hpp"
+#include "tests/simulation/harness/follower.hpp"
 #include "tests/simulation/harness/workload.hpp"
 
 namespace troupe::simulation {
@@ -29,7 +31,9 @@ build random_build(timeline& time) {
 
 class random_run {
 public:
-    random_run(std::uint64_t seed, bool tracing) : world_(seed, tracing) {}
+    random_run(std::uint64_t seed, bool tracing) : world_(seed, tracing) {
+        world_.is_fed = seed % 2 == 0;
+    }
 
     run_summary play() {
         const std::size_t machines = 3 + time_.below(3);
@@ -41,12 +45,19 @@ public:
             }
         };
         workload clients(world_);
+        std::optional<follower> feed;
+        if (world_.is_fed) {
+            feed.emplace(world_);
+        }
         plan();
         undo_closures();
         time_.run_for(stormy_period + 2s);
         time_.run_until([this] { return faults_.have_ended(); }, 2min, 10ms);
         time_.note("run", "the faults have ended");
         clients.finish(least_operations);
+        if (feed) {
+            feed->finish(clients);
+        }
         world_.await_recovery();
         return {clients.answered(), faults_.begun(), changes_, time_.fingerprint()};
     }
@@ -114,7 +125,8 @@ private:
         case 11:
             return admin::clone_snapshot{"s", {.qualifier = "clone"}};
         case 12:
-            return admin::alter_table{schema_with(2 + time_.below(world_.machines.size() - 1))};
+            return admin::alter_table{
+                schema_with(2 + time_.below(world_.machines.size() - 1), world_.is_fed)};
         case 13:
             return admin::disable_table{the_table};
         default:

@@ -17,14 +17,14 @@ bool is_counter(std::size_t row) {
     return row % 4 == 1;
 }
 
-bool is_loaded(std::size_t row) {
-    return row % 8 == 3;
-}
-
 } // namespace
 
 std::string workload::row_key(std::size_t index) {
     return {static_cast<char>('a' + index)};
+}
+
+bool workload::is_loaded(std::size_t row) {
+    return row % 8 == 3;
 }
 
 workload::workload(world& cluster) : world_(cluster), time_(cluster.time) {
@@ -168,6 +168,17 @@ void workload::fail(client& caller, const error& failure) {
     const bool persists = kind == verb::increment || (kind == verb::get && stopping_);
     time_.after(time_.between(1ms, 100ms),
                 [this, &caller, persists] { persists ? send(caller) : begin(caller); });
+}
+
+std::vector<std::int64_t> workload::acknowledged(std::size_t row) const {
+    std::vector<std::int64_t> numbers;
+    for (const observation& each : rows_[row].history) {
+        if (each.ended && each.value != 0 && each.kind != verb::get &&
+            each.kind != verb::mismatch) {
+            numbers.push_back(each.value);
+        }
+    }
+    return numbers;
 }
 
 void workload::finish(std::uint64_t operations) {

@@ -14,6 +14,7 @@ class workload {
 public:
     static constexpr std::size_t row_count = 16;
     static std::string row_key(std::size_t index);
+    static bool is_loaded(std::size_t row);
 
     explicit workload(world& cluster);
 
@@ -23,6 +24,13 @@ public:
 
     std::uint64_t answered() const {
         return answered_;
+    }
+
+    /// The numbers that the row was acknowledged to hold after a write, apart from deletes.
+    std::vector<std::int64_t> acknowledged(std::size_t row) const;
+
+    std::int64_t last_read(std::size_t row) const {
+        return rows_[row].last_read;
     }
 
 private:

@@ -10,10 +10,13 @@
 
 namespace troupe::simulation {
 
-table_schema schema_with(std::size_t copies) {
+table_schema schema_with(std::size_t copies, bool fed) {
     table_schema schema{.name = the_table,
                         .families = {{"f", {{"BLOCKSIZE", "1024"}}}, {"g", {{"VERSIONS", "2"}}}},
                         .attributes = {{"COPIES", std::to_string(copies)}}};
+    if (fed) {
+        schema.families.front().attributes["REPLICATION_SCOPE"] = "1";
+    }
     resolve(schema);
     return schema;
 }
@@ -25,7 +28,7 @@ void world::found(std::size_t count, build limits, std::vector<std::string> spli
     }
     time.run_for(1s);
 
-    administer(0, admin::create_table{schema_with(copies), std::move(split_keys)}).value();
+    administer(0, admin::create_table{schema_with(copies, is_fed), std::move(split_keys)}).value();
 }
 
 template <class Reply, class Ask>

@@ -12,8 +12,8 @@ namespace troupe::simulation {
 
 inline const table_name the_table{.qualifier = "t"};
 
-/// Of that table. It has the families `f` and `g`.
-table_schema schema_with(std::size_t copies);
+/// Of that table. It has the families `f` and `g`, of which `f` may have a change feed.
+table_schema schema_with(std::size_t copies, bool fed = false);
 
 class world {
 public:
@@ -46,6 +46,8 @@ public:
     /// minutes, or copies differ.
     void await_recovery();
 
+    bool is_fed = false; ///< Set it before `found`.
+    bool has_filled_a_disk = false;
     timeline time;
     network net{time};
     store catalogs{time};

@@ -2,15 +2,9 @@ module Troupe
   # The commands of HBase's shell that this one lacks, and why.
   module Unserved
     REASONS = {
-      'Troupe does not replicate to other clusters' => %w[
-        add_peer remove_peer list_peers enable_peer disable_peer set_peer_replicate_all
-        set_peer_serial set_peer_namespaces append_peer_namespaces remove_peer_namespaces
-        set_peer_exclude_namespaces append_peer_exclude_namespaces remove_peer_exclude_namespaces
-        show_peer_tableCFs set_peer_tableCFs set_peer_exclude_tableCFs append_peer_exclude_tableCFs
-        remove_peer_exclude_tableCFs set_peer_bandwidth list_replicated_tables append_peer_tableCFs
-        remove_peer_tableCFs enable_table_replication disable_table_replication get_peer_config
-        list_peer_configs update_peer_config
-      ],
+      "a peer always gets each row's changes in order" => %w[set_peer_serial],
+      "a peer's bandwidth cannot be limited" => %w[set_peer_bandwidth],
+      "a peer's settings are in a file on each node" => %w[update_peer_config],
       'Troupe has no quotas' => %w[
         set_quota list_quotas list_quota_table_sizes list_quota_snapshots list_snapshot_sizes
         enable_rpc_throttle disable_rpc_throttle enable_exceed_throttle_quota
