@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "cli/transfer/row_reader.hpp"
 
@@ -18,6 +19,14 @@ public:
         input file(file_ptr(fmemopen(text.data(), text.size(), "r")), "the file", options.encoding,
                    window);
         read_rows(file, options, *this);
+    }
+
+    /// As from a topic.
+    recorded_import(const import_options& options, const std::vector<std::string>& records) {
+        const auto reader = make_record_reader(options, *this);
+        for (const std::string& record : records) {
+            reader->take(record);
+        }
     }
 
     void admit(column& named) override {
