@@ -1,6 +1,8 @@
 import static org.apache.hadoop.hbase.security.access.Permission.Action.*;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.*;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -44,6 +46,12 @@ public final class AccessCheck {
     }
 
     public static void main(String[] arguments) throws Throwable {
+        // The client prints each refusal of a scanner.
+        System.setErr(new PrintStream(OutputStream.nullOutputStream()));
+        Thread.currentThread().setUncaughtExceptionHandler((thread, thrown) -> {
+            thrown.printStackTrace(System.out);
+            System.exit(1);
+        });
         AccessCheck check = new AccessCheck(arguments[0], arguments[1]);
         check.lists();
         check.permissions();
@@ -97,13 +105,17 @@ public final class AccessCheck {
     }
 
     private static boolean isDenial(Throwable thrown) {
+        if (thrown instanceof RetriesExhaustedWithDetailsException) {
+            return isDenial(((RetriesExhaustedWithDetailsException) thrown).getCause(0));
+        }
         return thrown != null && (thrown instanceof AccessDeniedException
                 || thrown.toString().contains("AccessDeniedException")
                 || isDenial(thrown.getCause()));
     }
 
     private void trial(String need, String name, Action<Connection> action) {
-        expect(name + " with no certificate", failure(STRANGER, action) != null);
+        Throwable unknown = failure(STRANGER, action);
+        expect(name + " with no certificate gives " + unknown, isDenial(unknown));
         expect(name + " with a foreign certificate", failure(IMPOSTOR, action) != null);
         if (need != LOGIN) {
             Throwable refusal = failure("lacks-" + need, action);
@@ -256,7 +268,10 @@ public final class AccessCheck {
         admin("C", "disableTable", a -> a.disableTable(T));
         admin("C", "enableTable", a -> a.enableTable(T));
         admin("C", "disableTable", a -> a.disableTable(T));
-        admin("clusterA", "restoreSnapshot", a -> a.restoreSnapshotAsync("of_admin").get());
+        // The client looks for the snapshot in a list that does not show it, and goes no further.
+        Action<Connection> restore = c -> c.getAdmin().restoreSnapshotAsync("of_admin").get();
+        expect("restoreSnapshot with too few rights", failure("lacks-clusterA", restore) != null);
+        expect("restoreSnapshot with just enough", failure("has-clusterA", restore) == null);
         admin("C", "truncateTable", a -> a.truncateTable(T, false));
         admin("C", "disableTable", a -> a.disableTable(T));
         admin("C", "deleteTable", a -> a.deleteTable(T));
