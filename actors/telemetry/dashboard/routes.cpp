@@ -29,8 +29,10 @@ const route* route_at(std::string_view path) {
 
 void route::check(std::string_view path, const viewer& caller, const arguments& asked) const {
     if (shown != keys_of::no_table) {
+        // With no name, some panels choose the busiest table, which may be any.
+        const bool is_named = shown == keys_of::named_table && !asked.text("table").empty();
         caller.require(path, rights::read | rights::admin,
-                       shown == keys_of::named_table ? scope::of(asked.table()) : scope());
+                       is_named ? scope::of(asked.table()) : scope());
     }
 }
 
