@@ -69,11 +69,16 @@ void discard_segments(segment_store& store, const loaded_segments& segments) {
 }
 
 void adopt_load(holding& held, load_id load, sequence applied_at) {
-    const auto adopted = std::ranges::stable_partition(
-        held.references, [load](const segment_reference& each) { return each.staged_for != load; });
+    const auto is_staged = [load](const segment_reference& each) {
+        return each.staged_for == load;
+    };
+    std::vector<segment_reference> adopted;
+    std::ranges::copy_if(held.references, std::back_inserter(adopted), is_staged);
+    std::erase_if(held.references, is_staged);
     for (segment_reference& each : adopted) {
         each.staged_for = {};
         each.loaded_at = applied_at;
+        held.references.push_back(std::move(each));
     }
 }
 

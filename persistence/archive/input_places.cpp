@@ -5,6 +5,7 @@
 #include <climits>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
@@ -80,7 +81,9 @@ input_places::input_places(const std::vector<std::string>& places, std::string s
             added.remote = open_object_store(source);
         }
     }
-    std::ranges::stable_sort(places_, {}, [](const place& each) { return each.where.path.size(); });
+    std::ranges::sort(places_, {}, [](const place& each) {
+        return std::pair(each.where.path.size(), !each.where.is_local);
+    });
 }
 
 input_places::location input_places::parse(std::string_view text) {

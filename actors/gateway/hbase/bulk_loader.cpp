@@ -42,7 +42,7 @@ std::vector<surveyed_file> survey(const input_places& places,
 /// In order of rows, a family's files make one segment. If they overlap they may hold the same
 /// cell, and then the smaller file's counts, as in HBase.
 void arrange(std::vector<surveyed_file>& files) {
-    std::ranges::stable_sort(files, {}, [](const surveyed_file& each) {
+    std::ranges::sort(files, {}, [](const surveyed_file& each) {
         return std::tie(each.named->family, each.first_row);
     });
     for (auto first = files.begin(); first != files.end();) {
@@ -53,7 +53,9 @@ void arrange(std::vector<surveyed_file>& files) {
             return left.last_row >= right.first_row;
         };
         if (std::adjacent_find(first, end, overlap) != end) {
-            std::ranges::stable_sort(first, end, {}, &surveyed_file::size);
+            std::ranges::sort(first, end, {}, [](const surveyed_file& each) {
+                return std::tie(each.size, each.named);
+            });
         }
         first = end;
     }
