@@ -22,18 +22,6 @@ const api_token* token_of(const catalog& contents, std::string_view id) {
 
 } // namespace
 
-principal_ptr log_in_with_password(const catalog& contents, std::string user,
-                                   std::string_view password, std::string address) {
-    const std::string_view hash = hash_of(contents, user);
-    if (!verify_password(hash, password)) {
-        throw error(error_code::not_authenticated, "the user name or the password is wrong");
-    }
-    return std::make_shared<principal>(principal{.user = std::move(user),
-                                                 .address = std::move(address),
-                                                 .method = login_method::password,
-                                                 .credential = std::string(id_of_password(hash))});
-}
-
 principal_ptr log_in_with_token(const catalog& contents, std::string_view token,
                                 std::string address, stamp now) {
     const api_token* known = token_of(contents, id_of_token(token));

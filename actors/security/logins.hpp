@@ -1,4 +1,5 @@
-// Checks passwords and API tokens against the catalog. Any thread may call these.
+// Checks API tokens, and logins that were made earlier, against the catalog.
+// Any thread may call these.
 #pragma once
 
 #include <string>
@@ -8,11 +9,6 @@
 #include "protocol/model/principal.hpp"
 
 namespace troupe::security {
-
-/// Too slow for an event loop. Throws `error` (not_authenticated), after the same time and with the
-/// same words whether or not the user exists.
-principal_ptr log_in_with_password(const catalog& contents, std::string user,
-                                   std::string_view password, std::string address);
 
 /// Throws `error` (not_authenticated).
 principal_ptr log_in_with_token(const catalog& contents, std::string_view token,

@@ -124,8 +124,25 @@ class Dashboard(Port):
         self.assertNotIn("hidden", rows)
         self.assertEqual(self.call("partial", "/api/hot-rows?table=acl:page").status, 403)
 
+    def test_panels_of_all_tables_leave_out_the_keys_that_a_user_may_not_read(self):
+        def shown(user, panel, member):
+            return json.loads(self.call(user, f"/api/{panel}").text)[member]
+
+        self.call("has-R", "/api/rows?table=acl:page")
+        deadline = time.monotonic() + 120
+        for user, panel, member in [
+            ("has-clusterR", "events", "events"),
+            ("has-R", "slow-requests", "requests"),
+            ("has-R", "hot-rows", "table"),
+        ]:
+            while not shown(user, panel, member):
+                self.assertLess(time.monotonic(), deadline, panel)
+                time.sleep(0.1)
+            self.assertFalse(shown("partial", panel, member))
+
     def test_each_panel_needs_a_login_and_one_with_keys_needs_read(self):
         measures = ("health", "nodes", "operations", "storage", "actors", "tables")
+        measures += ("events", "slow-requests", "hot-rows", "heatmap", "peers")
         of_table = ("regions?", "locate?row=r&", "heatmap?", "hot-rows?", "rows?")
         self.try_all(
             [
@@ -133,7 +150,5 @@ class Dashboard(Port):
                 (LOGIN, "/metrics"),
                 *((LOGIN, f"/api/{panel}") for panel in measures),
                 *(("R", f"/api/{panel}table=acl:page") for panel in of_table),
-                ("clusterR", "/api/events"),
-                ("clusterR", "/api/slow-requests"),
             ]
         )

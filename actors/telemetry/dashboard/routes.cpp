@@ -12,8 +12,8 @@ const route* route_at(std::string_view path) {
         {"/api/health", {health_panel, no_table, {}}},
         {"/api/nodes", {nodes_panel, no_table, {}}},
         {"/api/peers", {peers_panel, no_table, {}}},
-        {"/api/events", {events_panel, any_table, {}}},
-        {"/api/slow-requests", {slow_panel, any_table, {}}},
+        {"/api/events", {events_panel, permitted_tables, {}}},
+        {"/api/slow-requests", {slow_panel, permitted_tables, {}}},
         {"/api/operations", {operations_panel, no_table, {"range"}}},
         {"/api/storage", {storage_panel, no_table, {"range"}}},
         {"/api/actors", {actors_panel, no_table, {"range"}}},
@@ -28,11 +28,8 @@ const route* route_at(std::string_view path) {
 }
 
 void route::check(std::string_view path, const viewer& caller, const arguments& asked) const {
-    if (shown != keys_of::no_table) {
-        // With no name, some panels choose the busiest table, which may be any.
-        const bool is_named = shown == keys_of::named_table && !asked.text("table").empty();
-        caller.require(path, rights::read | rights::admin,
-                       is_named ? scope::of(asked.table()) : scope());
+    if (shown == keys_of::named_table && !asked.text("table").empty()) {
+        caller.require(path, rights_to_keys, scope::of(asked.table()));
     }
 }
 

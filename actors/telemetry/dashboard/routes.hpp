@@ -9,8 +9,12 @@
 
 namespace troupe::telemetry {
 
-/// Whose row keys a panel shows. Keys are data, so it takes READ or ADMIN there.
-enum class keys_of : std::uint8_t { any_table, named_table, no_table };
+/// Whose row keys a panel shows.
+enum class keys_of : std::uint8_t {
+    named_table,      ///< Checked before it is made. With no name, it chooses among permitted ones.
+    permitted_tables, ///< It leaves out the others itself.
+    no_table,
+};
 
 struct route {
     json::object (*panel)(const scene&, const arguments&);

@@ -145,6 +145,10 @@ json::object nodes_panel(const scene& shown, const arguments& /*asked*/) {
 /// Every node sees every change, so each stretch of time needs one witness: this node since it
 /// started, and before that the node that has run the longest.
 json::object events_panel(const scene& shown, const arguments& /*asked*/) {
+    // Their texts quote the keys of any table.
+    if (!shown.caller.holds(rights_to_keys, {})) {
+        return {{"events", json::array()}};
+    }
     const node_picture* oldest = nullptr;
     const node_picture* own = nullptr;
     std::vector<json::object> entries;
@@ -178,6 +182,11 @@ json::object slow_panel(const scene& shown, const arguments& /*asked*/) {
     std::vector<json::object> entries;
     for (const auto& [id, node] : shown.picture.nodes) {
         for (const slow_request& slow : node.notices.slow) {
+            const auto table = attempt([&] { return table_name::parse(slow.table); });
+            if (!shown.caller.holds(rights_to_keys,
+                                    table.ok() ? scope::of(table.value()) : scope())) {
+                continue;
+            }
             entries.push_back(
                 {{"time", raw(slow.ended)},
                  {"duration_ms", rounded(milliseconds(static_cast<double>(slow.microseconds)))},

@@ -11,8 +11,8 @@ namespace {
 /// The steps that count as "now".
 constexpr std::size_t recent_steps = 6;
 
-/// The table that is asked for, or else the one that has been busiest lately. Null if there is
-/// none.
+/// The table that is asked for, or else the permitted one that has been busiest lately. Null if
+/// there is none.
 const table_entry* choose_table(const scene& shown, const arguments& asked, const window& time) {
     const catalog& cluster = *shown.view.catalog;
     if (!asked.text("table").empty()) {
@@ -24,10 +24,15 @@ const table_entry* choose_table(const scene& shown, const arguments& asked, cons
             operations[load.table] += load.total();
         }
     }
-    const auto busiest = std::ranges::max_element(cluster.tables, {}, [&](const auto& table) {
-        return operations[table.second->schema->id];
-    });
-    return busiest != cluster.tables.end() ? busiest->second.get() : nullptr;
+    const table_entry* busiest = nullptr;
+    for (const auto& [name, table] : cluster.tables) {
+        if ((busiest == nullptr ||
+             operations[table->schema->id] > operations[busiest->schema->id]) &&
+            shown.caller.holds(rights_to_keys, scope::of(name))) {
+            busiest = table.get();
+        }
+    }
+    return busiest;
 }
 
 std::vector<heat_column> columns_of(const table_entry& table, const window& time) {

@@ -58,6 +58,9 @@ struct window {
     }
 };
 
+/// Row keys are data, so it takes one of these to be shown those of a table.
+inline constexpr rights rights_to_keys = rights::read | rights::admin;
+
 /// What the panels are made from.
 struct scene {
     const cluster_view& view;

@@ -10,7 +10,7 @@ module Troupe
   OPTION_NAMES = (
     Reads::SCAN + Reads::DISPLAY + SchemaChange::FAMILY_OPTIONS + SchemaChange::TABLE_OPTIONS +
     SchemaChange::SPLIT_OPTIONS + Options::SYNONYMS.keys +
-    %w[INTERVAL SKIP_FLUSH SERVER_NAME LOCALITY_THRESHOLD]
+    %w[INTERVAL SKIP_FLUSH RESTORE_ACL SERVER_NAME LOCALITY_THRESHOLD]
   ).uniq.freeze
 
   # Defined so that a command or option that is not served can say so itself.
