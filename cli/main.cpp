@@ -49,6 +49,7 @@ void add_connect(CLI::App& command, client_options& connection) {
     add("user", "NAME", "Log in as this user, with a password");
     add("password_file", "FILE", "Holds the password; or set TROUPE_PASSWORD");
     add("token_file", "FILE", "Holds a token to log in with; or set TROUPE_TOKEN");
+    add("kerberos", "SERVICE", "Log in with kinit's ticket to this service, such as hbase");
     command
         .add_flag_callback(
             "--tls", [given] { (*given)["tls"] = "true"; },
@@ -243,6 +244,8 @@ void add_hbase_login(CLI::App& command, hbase::client_login& login) {
         return command.add_option(name, value, purpose)->type_name(type)->group("HBase");
     };
     add("--hbase-user", login.user, "NAME", "Who HBase is told is asking")->envname("USER");
+    add("--hbase-kerberos", login.kerberos, "SERVICE",
+        "Log in with kinit's ticket to this service, such as hbase");
     add("--hbase-ca", login.tls.authority, "FILE", "Use TLS, and trust this authority");
     add("--hbase-cert", login.tls.certificate, "FILE", "Show this certificate")
         ->needs("--hbase-ca");

@@ -2,12 +2,12 @@ find_package(tomlplusplus REQUIRED)
 
 troupe_library(troupe_client .)
 target_link_libraries(troupe_client PUBLIC troupe_model troupe_runtime
-                                    PRIVATE troupe_native tomlplusplus::tomlplusplus)
+                                    PRIVATE troupe_sasl troupe_native tomlplusplus::tomlplusplus)
 add_library(troupe::client ALIAS troupe_client)
 
 # The package `troupe`: `cmake --install BUILD --component client`.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/troupe)
-set(libraries client runtime native model)
+set(libraries client sasl runtime native model)
 foreach(library ${libraries})
   set_target_properties(troupe_${library} PROPERTIES EXPORT_NAME ${library})
   install(TARGETS troupe_${library} EXPORT troupe COMPONENT client)

@@ -15,12 +15,13 @@ namespace troupe {
 
 namespace {
 
-constexpr std::array<std::string_view, 3> plain_names{"connect", "tls", "user"};
+constexpr std::array<std::string_view, 4> plain_names{"connect", "tls", "user", "kerberos"};
 constexpr std::array<std::string_view, 5> path_names{"ca", "cert", "cert_key", "password_file",
                                                      "token_file"};
 
 /// These say who the client is. The first source that has any of them decides them all.
-constexpr std::array identity_names{"cert", "password", "password_file", "token", "token_file"};
+constexpr std::array identity_names{"cert",  "password",   "password_file",
+                                    "token", "token_file", "kerberos"};
 
 [[noreturn]] void refuse(const std::string& message) {
     throw error(error_code::invalid_argument, message);
@@ -121,7 +122,8 @@ client_options options_of(client_settings chosen) {
                      .key = chosen["cert_key"],
                      .user = chosen["user"],
                      .password = secret_in(chosen, "password"),
-                     .token = secret_in(chosen, "token")};
+                     .token = secret_in(chosen, "token"),
+                     .kerberos = chosen["kerberos"]};
     return options;
 }
 

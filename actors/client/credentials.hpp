@@ -5,8 +5,8 @@
 
 namespace troupe {
 
-/// A password or a token takes the place of the certificate. Neither is sent in plain text, except
-/// over loopback.
+/// A password, a token or a ticket takes the place of the certificate. None is sent in plain text,
+/// except over loopback.
 struct credentials {
     bool tls = false; ///< Implied by `authority` and by `certificate`.
 
@@ -18,6 +18,10 @@ struct credentials {
     std::string user{}; ///< Whose password it is.
     std::string password{};
     std::string token{};
+
+    /// To log in with the ticket that `kinit` left: the nodes' service, such as `hbase`, or their
+    /// principal, such as `hbase/_HOST@EXAMPLE.ORG`.
+    std::string kerberos{};
 };
 
 } // namespace troupe

@@ -174,10 +174,10 @@ struct state_editor {
 
     void operator()(const access_call::add_token_key& call) const {
         std::vector<token_key>& keys = state.token_keys;
-        token_key added = call.key;
-        added.id = keys.empty() ? 1 : keys.back().id + 1;
-        std::erase_if(keys, [&](const token_key& key) { return key.expires < added.made; });
-        keys.push_back(std::move(added));
+        if (keys.empty() || call.key.id > keys.back().id) {
+            std::erase_if(keys, [&](const token_key& key) { return key.expires < call.key.made; });
+            keys.push_back(call.key);
+        }
     }
 
     void operator()(const auto& /*question*/) const {

@@ -15,9 +15,6 @@ using namespace std::chrono_literals;
 /// HBase's own default. A server drops a call that has waited this long without a word.
 constexpr std::chrono::milliseconds call_timeout = 60s;
 
-/// HBase's limit on a row, which is more than any page.
-constexpr std::size_t max_response_size = std::size_t{1} << 30;
-
 } // namespace
 
 class rpc_link::server_session final : public session {
@@ -25,6 +22,9 @@ public:
     explicit server_session(rpc_link& owner) : owner_(owner) {}
 
     std::size_t receive(std::string_view input) override {
+        if (owner_.login_) {
+            return owner_.login_->receive(input);
+        }
         if (input.size() < frame_length_size) {
             return 0;
         }
@@ -67,7 +67,7 @@ void rpc_link::send(const outgoing_call& call, handler reply) {
             [reply = std::move(reply)] { reply({.failure = engine::channel::closed_error()}); });
         return;
     }
-    write_call(link_ ? link_->output() : unsent_, ++last_id_, call_timeout, call);
+    write_call(link_ && !login_ ? link_->output() : unsent_, ++last_id_, call_timeout, call);
     awaited_.emplace(last_id_, awaited_call{std::move(reply)});
     watch();
     if (!link_ && !lookup_) {
@@ -98,11 +98,31 @@ void rpc_link::find_host() {
 void rpc_link::connect_to(const endpoint& server) {
     connect(loop_, server, {.tls = settings_.tls, .tls_host = host_}, [this](connection_ptr link) {
         link_ = std::move(link);
-        link_->output() += simple_preamble;
-        write_connection_header(link_->output(), settings_.login.user, service_);
-        link_->send(std::exchange(unsent_, {}));
+        if (const client_login& given = settings_.login; given.kerberos.empty()) {
+            link_->output() += simple_preamble;
+            send_header(given.user);
+        } else {
+            login_.emplace(link_, given.kerberos, host_, settings_.tls != nullptr,
+                           std::bind_front(&rpc_link::logged_in, this));
+        }
         return std::make_shared<server_session>(*this);
     });
+}
+
+void rpc_link::logged_in(const result<done>& outcome) {
+    if (outcome.ok()) {
+        login_.reset();
+        send_header({});
+    } else {
+        refusal_ = error(outcome.error().code(), fmt::format("cannot log in to HBase at {}: {}",
+                                                             address_, outcome.error().what()));
+        link_->close();
+    }
+}
+
+void rpc_link::send_header(std::string_view user) {
+    write_connection_header(link_->output(), user, service_);
+    link_->send(std::exchange(unsent_, {}));
 }
 
 void rpc_link::receive(const response& answer) {
@@ -111,8 +131,8 @@ void rpc_link::receive(const response& answer) {
         waiting.mapped().reply(answer);
     } else if (answer.failure) {
         refusal_ = error(error_code::unsupported,
-                         fmt::format("the server at {} refuses this client, which has no Kerberos "
-                                     "login: {}",
+                         fmt::format("the server at {} refuses this client: {}; if it needs "
+                                     "Kerberos, give --hbase-kerberos",
                                      address_, answer.failure->what()));
         link_->abort("it has refused");
     }
@@ -134,6 +154,7 @@ void rpc_link::watch() {
 
 void rpc_link::lost(std::string_view reason) {
     link_.reset();
+    login_.reset();
     ++generation_;
     const bool was_up = std::exchange(heard_, false);
     if (const auto refusal = std::exchange(refusal_, std::nullopt)) {

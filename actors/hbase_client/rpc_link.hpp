@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "actors/hbase_client/kerberos_login.hpp"
 #include "actors/hbase_client/wire.hpp"
 #include "actors/runtime/host_lookup.hpp"
 #include "protocol/hbase/client/calls.hpp"
@@ -60,6 +61,8 @@ private:
     void send(const outgoing_call& call, handler reply);
     void find_host();
     void connect_to(const endpoint& server);
+    void logged_in(const result<done>& outcome);
+    void send_header(std::string_view user);
     void receive(const response& answer);
     void watch();
     void lost(std::string_view reason);
@@ -74,8 +77,9 @@ private:
     std::optional<host_lookup> lookup_;
     std::size_t silent_attempts_ = 0; ///< Each tries the host's next address.
     connection_ptr link_;
-    std::string unsent_;           ///< Calls that wait for the connection.
-    std::optional<error> refusal_; ///< Why the server is closing the connection.
+    std::optional<kerberos_login> login_; ///< Until it has succeeded.
+    std::string unsent_;                  ///< Calls that wait for the connection.
+    std::optional<error> refusal_;        ///< Why the server is closing the connection.
     std::map<call_id, awaited_call> awaited_;
     call_id last_id_ = 0;
     std::uint64_t generation_ = 0;

@@ -21,6 +21,8 @@ namespace troupe::hbase {
 struct client_login {
     std::string user; ///< HBase takes its word for it.
     tls_files tls{};  ///< With an authority, every connection to a server uses TLS.
+    /// As `credentials::kerberos`. The ticket then takes the place of `user`.
+    std::string kerberos{};
 };
 
 /// Whether it is meant for `make_wire`, well formed or not.

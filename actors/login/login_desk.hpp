@@ -19,6 +19,7 @@ class kerberos_service;
 struct http_login {
     principal_ptr who;
     std::string answer{}; ///< For the response's `WWW-Authenticate`, if the scheme has one.
+    std::string cookie{}; ///< For its `Set-Cookie`.
 };
 
 /// A way to log in by the `Authorization` header, beside `Basic` and `Bearer`.
@@ -26,6 +27,8 @@ struct http_scheme {
     std::string name;
     /// Gets what follows the name. It answers on the connection's loop, and not within the call.
     std::function<void(const connection_ptr&, std::string, callback<http_login>)> log_in;
+    /// Gets a `Cookie` header. Null unless that holds a cookie of this scheme that is still good.
+    std::function<principal_ptr(std::string_view, const connection&)> by_cookie{};
 };
 
 class login_desk {

@@ -1,25 +1,21 @@
-// Resolves a host's name on a thread of its own, since DNS may take seconds and a loop never waits.
+// Resolves a host's name off the loop.
 #pragma once
 
-#include <memory>
+#include <utility>
 #include <vector>
 
 #include "actors/runtime/endpoint.hpp"
-#include "protocol/model/error.hpp"
+#include "actors/runtime/side_call.hpp"
 
 namespace troupe {
 
-/// Made and destroyed on the loop, or after it has stopped. Destroying it drops the reply.
-class host_lookup {
+class host_lookup : public side_call {
 public:
-    host_lookup(event_loop& loop, host_and_port address, callback<std::vector<endpoint>> reply);
-    host_lookup(const host_lookup&) = delete;
-    host_lookup& operator=(const host_lookup&) = delete;
-    ~host_lookup();
-
-private:
-    struct state;
-    std::shared_ptr<state> state_;
+    host_lookup(event_loop& loop, host_and_port address, callback<std::vector<endpoint>> reply)
+        : side_call(
+              loop,
+              [address = std::move(address)] { return resolve_host(address.host, address.port); },
+              std::move(reply)) {}
 };
 
 } // namespace troupe

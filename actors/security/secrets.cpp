@@ -38,9 +38,8 @@ std::string hexadecimal(std::span<const unsigned char> bytes) {
 }
 
 std::string random_digits(std::size_t count) {
-    key_bytes bytes{};
-    ensure(RAND_bytes(bytes.data(), bytes.size()) == 1, "the system gives random bytes");
-    return hexadecimal(bytes).substr(0, count);
+    const std::string bytes = random_bytes(count / 2);
+    return hexadecimal({bytes_of(bytes), bytes.size()});
 }
 
 std::string hash_with(std::string_view salt, std::string_view password) {
@@ -54,6 +53,13 @@ std::string hash_with(std::string_view salt, std::string_view password) {
 }
 
 } // namespace
+
+std::string random_bytes(std::size_t count) {
+    std::string bytes(count, '\0');
+    ensure(RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(count)) == 1,
+           "the system gives random bytes");
+    return bytes;
+}
 
 std::string hash_password(std::string_view password) {
     if (password.size() < min_password_size || password.size() > max_password_size) {

@@ -6,6 +6,9 @@
 
 namespace troupe::security {
 
+/// Fit for a key.
+std::string random_bytes(std::size_t count);
+
 /// Salts it and hashes it with scrypt, which takes 32 MiB and tens of milliseconds. Throws `error`
 /// (invalid_argument) if it is too short or too long.
 std::string hash_password(std::string_view password);

@@ -98,6 +98,10 @@ cluster_settings& cluster_of(configuration& to) {
     return to.node.cluster ? *to.node.cluster : to.node.cluster.emplace();
 }
 
+kerberos_options& kerberos_of(configuration& to) {
+    return to.security.kerberos ? *to.security.kerberos : to.security.kerberos.emplace();
+}
+
 using setter = void (*)(configuration&, const given&);
 
 const std::map<std::string_view, setter> setters = {
@@ -138,6 +142,35 @@ const std::map<std::string_view, setter> setters = {
      [](configuration& to, const given& value) { to.security.zookeeper_secret = value.path(); }},
     {"zookeeper_ca",
      [](configuration& to, const given& value) { to.security.zookeeper_authority = value.path(); }},
+    {"kerberos_keytab",
+     [](configuration& to, const given& value) { kerberos_of(to).keytab = value.path(); }},
+    {"kerberos_principal",
+     [](configuration& to, const given& value) { kerberos_of(to).principal = value.text; }},
+    {"kerberos_protection",
+     [](configuration& to, const given& value) {
+         const auto level = sasl::find_protection(value.text);
+         if (!level) {
+             value.expect("one of authentication, integrity and privacy; stronger ones pass too");
+         }
+         kerberos_of(to).protection = *level;
+     }},
+    {"kerberos_realms",
+     [](configuration& to, const given& value) { kerberos_of(to).realms = value.list(); }},
+    {"kerberos_proxies",
+     [](configuration& to, const given& value) {
+         for (const std::string& pair : value.list()) {
+             const std::vector<std::string> names = absl::StrSplit(pair, ':');
+             if (names.size() != 2 || names[0].empty() || names[0] == "*" || names[1].empty() ||
+                 pair.find_first_of("@/") != std::string::npos) {
+                 value.expect("pairs of short names, such as hive:alice, knox:*");
+             }
+             kerberos_of(to).proxies.emplace(names[0], names[1]);
+         }
+     }},
+    {"delegation_token_seconds",
+     [](configuration& to, const given& value) {
+         kerberos_of(to).token_lifetime = std::chrono::seconds(value.number(1, 366 * 86'400));
+     }},
     {"telemetry", [](configuration& to, const given& value) { to.has_telemetry = value.flag(); }},
     {"slow_request_ms",
      [](configuration& to, const given& value) {

@@ -6,6 +6,9 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include "actors/gateway/hbase/gateway.hpp"
+#include "actors/kerberos/negotiate.hpp"
+#include "actors/kerberos/service.hpp"
 #include "actors/login/account_desk.hpp"
 #include "actors/node/node.hpp"
 #include "actors/runtime/endpoint.hpp"
@@ -40,6 +43,8 @@ void check(const configuration& chosen) {
     require(chosen.node.cluster ||
                 (security.zookeeper_secret.empty() && security.zookeeper_authority.empty()),
             "zookeeper_secret and zookeeper_ca have a meaning only in a cluster");
+    require(!security.kerberos || (!security.kerberos->keytab.empty() && security.requires_login()),
+            "the settings of Kerberos have a meaning only with kerberos_keytab and authentication");
     if (!security.requires_login()) {
         require(security.superusers.empty() && security.audit_log.empty(),
                 "superusers and audit_log have a meaning only with authentication");
@@ -139,6 +144,12 @@ node_security::node_security(const configuration& chosen, const node_certificate
     guards_ = std::make_unique<security::guards>(
         served.loops(), [&served](event_loop& loop) -> service& { return served.service_of(loop); },
         policy_);
+    if (settings_.kerberos) {
+        const std::string host =
+            advertised_name({.address = chosen.bind, .advertise = chosen.advertise}).host;
+        desk->kerberos = std::make_shared<kerberos_service>(*settings_.kerberos, host, audit);
+        desk->http_schemes.push_back(make_negotiate_scheme());
+    }
 }
 
 node_security::~node_security() {
@@ -169,6 +180,9 @@ viewer_ptr node_security::viewer_of(const principal_ptr& who) const {
 void node_security::close() {
     if (desk) {
         desk->close();
+    }
+    if (desk && desk->kerberos) {
+        desk->kerberos->close();
     }
 }
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "actors/kerberos/options.hpp"
 #include "actors/runtime/connection.hpp"
 #include "actors/runtime/tls_context.hpp"
 #include "protocol/model/principal.hpp"
@@ -40,13 +41,14 @@ struct security_settings {
     std::string audit_log; ///< Empty for one in the data directory.
     std::string zookeeper_secret;
     std::string zookeeper_authority;
+    std::optional<kerberos_options> kerberos;
 
     bool has_tls() const {
         return !certificates.certificate.empty();
     }
 
     bool requires_login() const {
-        return authentication.value_or(has_tls());
+        return authentication.value_or(has_tls() || kerberos.has_value());
     }
 };
 

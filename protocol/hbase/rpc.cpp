@@ -12,6 +12,8 @@ namespace troupe::hbase {
 namespace {
 
 constexpr char simple_authentication = 80;
+constexpr char kerberos_authentication = 81;
+constexpr char token_authentication = 82;
 
 bool is_at_least(std::string_view version, std::pair<int, int> least) {
     std::pair<int, int> given;
@@ -73,20 +75,23 @@ preamble decode_preamble(std::string_view bytes) {
                     "this port speaks version 0 of HBase's RPC without TLS, but the client sent " +
                         quote(bytes));
     }
-    return bytes.back() == simple_authentication ? preamble::simple : preamble::sasl;
-}
-
-void write_sasl_refusal(std::string& output) {
-    constexpr std::int32_t success = 0;
-    constexpr std::int32_t switch_to_simple = -88;
-    append_big_endian(output, success);
-    append_big_endian(output, switch_to_simple);
+    switch (bytes.back()) {
+    case simple_authentication:
+        return preamble::simple;
+    case kerberos_authentication:
+        return preamble::kerberos;
+    case token_authentication:
+        return preamble::token;
+    default:
+        return preamble::other_sasl;
+    }
 }
 
 connection_header decode_connection_header(std::string_view frame) {
     return decoding([frame] {
         connection_header header{.user = std::string(find_bytes(find_bytes(frame, 1), 1)),
-                                 .service = std::string(find_bytes(frame, 2))};
+                                 .service = std::string(find_bytes(frame, 2)),
+                                 .cipher = std::string(find_bytes(frame, 6))};
         if (const std::string_view codec = find_bytes(frame, 3); !codec.empty()) {
             check_cell_block_format(codec, find_bytes(frame, 4));
             header.cell_blocks = true;

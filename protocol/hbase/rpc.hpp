@@ -21,7 +21,9 @@ inline constexpr std::size_t frame_length_size = 4;
 
 enum class preamble : std::uint8_t {
     simple,   ///< The connection header follows.
-    sasl,     ///< The client wants to authenticate; see `write_sasl_refusal`.
+    kerberos, ///< A login by GSSAPI follows.
+    token,    ///< A login by DIGEST-MD5 follows.
+    other_sasl,
     registry, ///< Asks for the cluster's id and nothing else.
     security, ///< Asks for the server's principal; another preamble follows.
 };
@@ -29,15 +31,13 @@ enum class preamble : std::uint8_t {
 /// Throws `error` if the bytes are not of this protocol, or of this version of it.
 preamble decode_preamble(std::string_view bytes);
 
-/// Answers a client's first SASL token by telling it to go on without authentication.
-void write_sasl_refusal(std::string& output);
-
 struct connection_header {
     std::string user;
     std::string service;
     bool cell_blocks = false;
     bool tags = false;                ///< Its cell blocks show each cell's time to live.
     bool cell_blocks_in_gets = false; ///< Clients before 1.3 look for a get's cells in its message.
+    std::string cipher{};             ///< One that the client wants in the place of SASL's.
 };
 
 /// Throws `error` if it is malformed, or asks for a codec or a compressor that Troupe lacks.

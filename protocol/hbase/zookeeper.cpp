@@ -30,10 +30,17 @@ enum class operation : std::int32_t {
     create_with_ttl = 21,
     authenticate = 100,
     set_watches = 101,
+    sasl = 102,
     set_watches_of_all_kinds = 105,
 };
 
-enum class status : std::int32_t { ok = 0, unimplemented = -6, no_node = -101, read_only = -119 };
+enum class status : std::int32_t {
+    ok = 0,
+    unimplemented = -6,
+    no_node = -101,
+    login_failed = -115,
+    read_only = -119
+};
 
 enum class event : std::int32_t { data_changed = 3, children_changed = 4 };
 
@@ -244,6 +251,28 @@ bool answer_request(std::string_view frame, const directory& names, child_watche
     reply.int32(id).int64(transaction_of(names)).int32(raw(outcome)).verbatim(body.bytes());
     reply.append_as_frame(output);
     return asked != operation::close_session;
+}
+
+std::optional<login_request> find_login_request(std::string_view frame) {
+    checked_reader in(frame);
+    const auto id = read_big_endian<std::int32_t>(in);
+    if (operation{read_big_endian<std::int32_t>(in)} != operation::sasl) {
+        return std::nullopt;
+    }
+    return login_request{id, read_buffer(in)};
+}
+
+void answer_login(std::int32_t id, const result<std::optional<std::string>>& challenge,
+                  std::string& output) {
+    constexpr std::int32_t no_buffer = -1;
+    record reply;
+    reply.int32(id).int64(0).int32(raw(challenge.ok() ? status::ok : status::login_failed));
+    if (challenge.ok() && challenge.value()) {
+        reply.buffer(*challenge.value());
+    } else {
+        reply.int32(no_buffer);
+    }
+    reply.append_as_frame(output);
 }
 
 } // namespace troupe::hbase::zookeeper

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,5 +29,17 @@ using child_watches = std::map<std::string, std::vector<std::string>>;
 /// since clients ping.
 bool answer_request(std::string_view frame, const directory& names, child_watches& watches,
                     std::string& output);
+
+/// A step of a SASL login, which `answer_request` does not serve.
+struct login_request {
+    std::int32_t id = 0;
+    std::string_view response;
+};
+
+std::optional<login_request> find_login_request(std::string_view frame);
+
+/// The last step has no challenge.
+void answer_login(std::int32_t id, const result<std::optional<std::string>>& challenge,
+                  std::string& output);
 
 } // namespace troupe::hbase::zookeeper

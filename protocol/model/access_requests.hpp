@@ -64,7 +64,8 @@ struct remove_token {
     std::string id;
 };
 
-/// For nodes alone. It gets the next id, and the keys that had expired when it was made go.
+/// For nodes alone. It is dropped unless its id is the highest, so that nodes that ask at once add
+/// one key. The keys that had expired when it was made go.
 struct add_token_key {
     token_key key;
 };

@@ -7,11 +7,13 @@
 
 namespace troupe::native {
 
-inline constexpr std::size_t max_login_frame = 4 << 10;
+/// Room for a ticket with Active Directory's groups.
+inline constexpr std::size_t max_login_frame = 64 << 10;
 
 struct login {
-    std::string user;   ///< May be empty with a token.
-    std::string secret; ///< A password or a token.
+    std::string user;     ///< May be empty with a token.
+    std::string secret;   ///< A password or a token.
+    std::string ticket{}; ///< Kerberos's, in the place of both.
 };
 
 /// Appends a frame with the id zero.

@@ -38,6 +38,7 @@ struct Error {
 struct Login {
   user @0 :Data;
   secret @1 :Data;  # A password or a token.
+  ticket @2 :Data;  # Kerberos's first GSS-API token, in the place of both.
 }
 
 struct Welcome {

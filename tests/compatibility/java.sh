@@ -6,7 +6,8 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/troupe
 
 java_options=("-Dlog4j.configuration=file:$here/log4j.properties" -XX:+UseSerialGC
     -XX:TieredStopAtLevel=1 -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true
-    --add-exports java.base/jdk.internal.misc=ALL-UNNAMED)
+    --add-exports java.base/jdk.internal.misc=ALL-UNNAMED
+    --add-exports java.security.jgss/sun.security.krb5=ALL-UNNAMED)
 for package in java.io java.lang java.lang.reflect java.net java.nio java.util \
     java.util.concurrent jdk.internal.ref sun.nio.ch; do
     java_options+=(--add-opens "java.base/$package=ALL-UNNAMED")
@@ -52,6 +53,16 @@ python_for() {
         touch "$environment/complete"
     fi
     echo "$environment/bin/python"
+}
+
+# print_site NAME=VALUE...: settings for Hadoop or HBase, as their XML files hold them.
+print_site() {
+    local setting
+    echo '<configuration>'
+    for setting; do
+        echo "<property><name>${setting%%=*}</name><value>${setting#*=}</value></property>"
+    done
+    echo '</configuration>'
 }
 
 # await_line PID FILE PATTERN: waits until the process has written a matching line to the file.

@@ -25,15 +25,8 @@ tool_jars() {
 
 # site_file NAME KEY=VALUE...: writes conf/NAME-site.xml.
 site_file() {
-    local setting
     mkdir -p conf
-    {
-        echo '<configuration>'
-        for setting in "${@:2}"; do
-            echo "<property><name>${setting%%=*}</name><value>${setting#*=}</value></property>"
-        done
-        echo '</configuration>'
-    } >"conf/$1-site.xml"
+    print_site "${@:2}" >"conf/$1-site.xml"
 }
 
 # configure ZOOKEEPER_PORT

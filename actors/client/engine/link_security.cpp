@@ -14,13 +14,15 @@ void require(bool holds, const char* rule) {
 
 } // namespace
 
-link_security::link_security(const credentials& given) {
+link_security::link_security(const credentials& given) : kerberos(given.kerberos) {
+    require(kerberos.empty() || (given.password.empty() && given.token.empty()),
+            "give --kerberos or a secret, not both");
     require(given.password.empty() || given.token.empty(), "give a password or a token, not both");
     require(given.password.empty() || !given.user.empty(), "a password needs a user; give --user");
     require(given.user.empty() || !given.password.empty(),
             "a user is named only for a password; set TROUPE_PASSWORD, or give --password-file");
     tls_files files{.authority = given.authority};
-    if (given.password.empty() && given.token.empty()) {
+    if (given.password.empty() && given.token.empty() && kerberos.empty()) {
         files.certificate = given.certificate;
         files.key = given.key;
     } else {

@@ -14,8 +14,9 @@ struct link_security {
     /// Throws `error` if they are incomplete or at odds, or a file is of no use.
     explicit link_security(const credentials& given);
 
-    std::shared_ptr<tls_context> tls; ///< Null for plain text.
-    std::optional<native::login> login;
+    std::shared_ptr<tls_context> tls;   ///< Null for plain text.
+    std::optional<native::login> login; ///< Empty of a ticket, which each connection gets anew.
+    std::string kerberos;
 };
 
 } // namespace troupe::engine

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "actors/client/engine/channel.hpp"
+#include "actors/sasl/kerberos.hpp"
 
 namespace troupe::engine {
 
@@ -174,14 +175,35 @@ void node_link::log_in(const error& demand) {
     std::string reason = demand.what();
     if (demand.code() == error_code::not_authenticated && security_.login &&
         !std::exchange(has_shown_login_, true)) {
-        if (link_->transport().is_private()) {
+        if (!link_->transport().is_private()) {
+            reason =
+                "a password, a token or a ticket is not sent in plain text; give --ca or --tls";
+        } else if (security_.kerberos.empty()) {
             native::encode(link_->output(), *security_.login);
             return;
+        } else {
+            present_ticket();
+            return;
         }
-        reason = "a password or a token is not sent in plain text; give --ca or --tls";
     }
     refusal_ = error(demand.code(), fmt::format("cannot log in at {}: {}", address_, reason));
     throw error(*refusal_);
+}
+
+void node_link::present_ticket() {
+    ticket_.emplace(
+        loop_,
+        [server = security_.kerberos, host = host_.host] {
+            return sasl::kerberos_context().present_ticket(server, host);
+        },
+        [this](result<std::string> ticket) {
+            if (ticket.ok()) {
+                native::encode(link_->output(), native::login{.ticket = std::move(ticket).value()});
+            } else {
+                refusal_ = ticket.error();
+                link_->close();
+            }
+        });
 }
 
 error node_link::failure_to_reach(std::string_view reason) const {
@@ -194,6 +216,7 @@ error node_link::failure_to_reach(std::string_view reason) const {
 
 void node_link::lost(std::size_t endpoint_index, std::string_view reason) {
     link_.reset();
+    ticket_.reset();
     if (!greeted_ && reason.starts_with(tls_failure)) {
         refusal_ = failure_to_reach(reason);
     }

@@ -82,6 +82,7 @@ private:
     void connect_to(std::size_t endpoint_index);
     void receive(native::request_id id, native::reply arrived);
     void log_in(const error& demand);
+    void present_ticket();
     error failure_to_reach(std::string_view reason) const;
     void lost(std::size_t endpoint_index, std::string_view reason);
     void fail_all(const error& failure);
@@ -94,6 +95,7 @@ private:
     hooks hooks_;
 
     std::optional<host_lookup> lookup_;
+    std::optional<side_call> ticket_; ///< For the present connection.
     std::vector<endpoint> endpoints_; ///< Forgotten when none answers, as the host may have moved.
     connection_ptr link_;
     node_id node_{};

@@ -1,5 +1,6 @@
 // The stock coprocessor endpoints, which every table has.
 #include "actors/gateway/hbase/calls.hpp"
+#include "actors/gateway/hbase/token_calls.hpp"
 #include "protocol/hbase/admin_access.hpp"
 #include "protocol/hbase/aggregation.hpp"
 #include "protocol/hbase/wire.hpp"
@@ -101,6 +102,8 @@ void run_endpoint(const caller_ptr& client, const named_region& region, const en
                     std::move(reply));
     } else if (service == "AccessControlService") {
         control_access(client, plan_access_endpoint(asked.method, asked.request), std::move(reply));
+    } else if (service == "AuthenticationService") {
+        run_token_call(client, asked.method, std::move(reply));
     } else if (service == "AggregateService") {
         aggregate_region(client, region, decoding([&] {
                              return decode_aggregation_call(asked.method, asked.request);

@@ -24,7 +24,18 @@ std::string name_for(const std::string& address) {
     return name.data();
 }
 
-hbase::server_name advertised(const hbase_options& options) {
+void expire_from_now_on(event_loop& loop, const std::shared_ptr<hbase::shared_state>& state) {
+    loop.after(state->scanners.lease() / 4, [&loop, weak = std::weak_ptr(state)] {
+        if (const auto alive = weak.lock()) {
+            alive->scanners.expire(std::chrono::steady_clock::now());
+            expire_from_now_on(loop, alive);
+        }
+    });
+}
+
+} // namespace
+
+hbase::server_name advertised_name(const hbase_options& options) {
     hbase::server_name server{options.advertise, options.rpc_port, wall_clock()};
     if (server.host.empty()) {
         server.host = name_for(options.address);
@@ -48,20 +59,9 @@ hbase::server_name advertised(const hbase_options& options) {
     return server;
 }
 
-void expire_from_now_on(event_loop& loop, const std::shared_ptr<hbase::shared_state>& state) {
-    loop.after(state->scanners.lease() / 4, [&loop, weak = std::weak_ptr(state)] {
-        if (const auto alive = weak.lock()) {
-            alive->scanners.expire(std::chrono::steady_clock::now());
-            expire_from_now_on(loop, alive);
-        }
-    });
-}
-
-} // namespace
-
 hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
                              const std::function<service&(event_loop&)>& service_of)
-    : server_(advertised(options)),
+    : server_(advertised_name(options)),
       loader_(std::make_shared<hbase::bulk_loader>(options.bulk_load_from)) {
     run_and_wait(loops.loop(0), [&] { server_.node = service_of(loops.loop(0)).self(); });
     server_.checks_access = service_of(loops.loop(0)).guard() != nullptr;

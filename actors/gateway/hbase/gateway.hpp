@@ -42,6 +42,9 @@ struct hbase_options {
     std::vector<std::string> bulk_load_from{};
 };
 
+/// Throws `error` if `advertise` is malformed.
+hbase::server_name advertised_name(const hbase_options& options);
+
 /// Serves until it is destroyed. Made and destroyed off the loops, while they run.
 class hbase_gateway {
 public:

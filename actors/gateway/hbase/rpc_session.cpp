@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include "actors/gateway/hbase/calls.hpp"
+#include "actors/gateway/hbase/rpc_greeting.hpp"
 #include "protocol/hbase/wire.hpp"
 
 namespace troupe::hbase {
 namespace {
-
-/// For a connection header or a SASL token.
-constexpr std::size_t max_greeting_size = 1 << 20;
 
 /// A call's header comes within this much of its frame.
 constexpr std::size_t max_call_header_size = 64 << 10;
@@ -29,7 +27,7 @@ public:
             if (to_skip_ > 0) {
                 return skip(input);
             }
-            return expected_ == expecting::calls ? take_calls(input) : take_greeting(input);
+            return greeting_ ? take_greeting(input) : take_calls(input);
         } catch (const error& failure) {
             rows_.send();
             client_->fail(no_call, {exceptions::fatal_connection, failure.what()});
@@ -38,59 +36,13 @@ public:
     }
 
 private:
-    enum class expecting : std::uint8_t { preamble, sasl_token, header, calls };
-
     std::size_t take_greeting(std::string_view input) {
-        if (expected_ == expecting::preamble) {
-            if (input.size() < preamble_size) {
-                return 0;
-            }
-            take_preamble(decode_preamble(input.substr(0, preamble_size)));
-            return preamble_size;
+        const std::size_t taken = greeting_->receive(input);
+        if (greeting_->is_over()) {
+            refusal_ = std::exchange(greeting_, nullptr)->refusal();
+            serves_data_ = client_->service == "ClientService";
         }
-        if (input.size() < frame_length_size) {
-            return 0;
-        }
-        const std::size_t size = frame_size(input);
-        if (size > max_greeting_size) {
-            throw error(error_code::too_large, "a connection header may have at most 1 MiB");
-        }
-        if (input.size() < frame_length_size + size) {
-            return 0;
-        }
-        if (expected_ == expecting::header) {
-            take_header(decode_connection_header(input.substr(frame_length_size, size)));
-        } else {
-            expected_ = expecting::header;
-        }
-        return frame_length_size + size;
-    }
-
-    void take_preamble(preamble kind) {
-        switch (kind) {
-        case preamble::simple:
-            expected_ = expecting::header;
-            break;
-        case preamble::sasl:
-            write_sasl_refusal(client_->link->output());
-            expected_ = expecting::sasl_token;
-            break;
-        case preamble::registry:
-            client_->respond(no_call, encode_cluster_id(*client_->gateway->names()));
-            client_->link->close();
-            break;
-        case preamble::security:
-            client_->fail(no_call, {exceptions::security_not_enabled, "security is not enabled"});
-        }
-    }
-
-    void take_header(const connection_header& header) {
-        client_->service = header.service;
-        client_->principal =
-            std::make_shared<principal>(principal{header.user, client_->link->peer_address()});
-        client_->writer = response_writer(header);
-        serves_data_ = header.service == "ClientService";
-        expected_ = expecting::calls;
+        return taken;
     }
 
     std::size_t take_calls(std::string_view input) {
@@ -144,6 +96,10 @@ private:
     }
 
     void serve(const call& asked, const directory& names) {
+        if (refusal_) {
+            client_->fail(asked.id, *refusal_);
+            return;
+        }
         try {
             decoding([&] { dispatch(asked, names); });
         } catch (const error& failure) {
@@ -186,7 +142,8 @@ private:
     caller_ptr client_;
     row_calls rows_;
     std::size_t max_call_size_;
-    expecting expected_ = expecting::preamble;
+    std::shared_ptr<rpc_greeting> greeting_ = std::make_shared<rpc_greeting>(client_);
+    std::optional<error> refusal_;
     bool serves_data_ = false;
     std::size_t to_skip_ = 0;
 };

@@ -1,2 +1,2 @@
 troupe_library(troupe_gateway_http .)
-target_link_libraries(troupe_gateway_http PUBLIC troupe_runtime PRIVATE absl::strings)
+target_link_libraries(troupe_gateway_http PUBLIC troupe_runtime PRIVATE troupe_kerberos absl::strings)

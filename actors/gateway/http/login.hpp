@@ -1,4 +1,5 @@
-// Finds out who sends an HTTP request, from its `Authorization` header or its certificate.
+// Finds out who sends an HTTP request, from its `Authorization` header, its certificate or a
+// cookie.
 #pragma once
 
 #include "actors/gateway/http/message.hpp"
@@ -6,8 +7,12 @@
 
 namespace troupe::http {
 
-/// For a connection that has a login desk. The reply may run within the call, or later on the loop.
+/// For a connection that has a login desk. It heeds a proxy's `doAs` parameter. The reply may run
+/// within the call, or later on the loop.
 void log_in(const connection_ptr& link, const request& asked, const callback<http_login>& reply);
+
+/// What a login adds to its request's response.
+std::vector<field> headers_of(const http_login& login);
 
 /// The answer to a login that has failed, with the schemes that the connection may try.
 response refusal_of_login(const connection& link, const error& failure);

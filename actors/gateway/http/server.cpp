@@ -16,7 +16,7 @@ namespace troupe::http {
 class exchange : public std::enable_shared_from_this<exchange> {
 public:
     exchange(connection_ptr link, request asked, framing form, std::size_t size,
-             std::string login_answer)
+             std::vector<field> login_answer)
         : link_(std::move(link)), request_(std::move(asked)), form_(form), size_(size),
           login_answer_(std::move(login_answer)) {
         link_->admit(size_);
@@ -37,9 +37,7 @@ public:
         if (answer.more && !form_.takes_chunks) {
             form_.keep_alive = false;
         }
-        if (!login_answer_.empty()) {
-            answer.headers.push_back({"WWW-Authenticate", login_answer_});
-        }
+        answer.headers.insert(answer.headers.end(), login_answer_.begin(), login_answer_.end());
         append_head(link_->output(), answer, form_);
         if (form_.head_only || !link_->is_open()) {
             finish();
@@ -113,7 +111,7 @@ private:
     request request_;
     framing form_;
     std::size_t size_;
-    std::string login_answer_;
+    std::vector<field> login_answer_;
     std::shared_ptr<body_source> source_;
     bool answered_ = false;
     bool finished_ = false;
@@ -190,7 +188,7 @@ private:
         if (login.ok()) {
             link_->trust();
             reader_.current().principal = login.value().who;
-            login_answer_ = login.value().answer;
+            login_answer_ = headers_of(login.value());
         } else {
             refusal_ = refusal_of_login(*link_, login.error());
         }
@@ -250,7 +248,7 @@ private:
 
     // Of the request that is being read.
     std::optional<response> refusal_;
-    std::string login_answer_;
+    std::vector<field> login_answer_;
     bool screened_ = false;
     bool logging_in_ = false;
     bool awaiting_body_ = false;

@@ -1,8 +1,9 @@
 #include "actors/gateway/native/greeting.hpp"
 
+#include "actors/kerberos/negotiate.hpp"
+#include "actors/kerberos/service.hpp"
 #include "actors/login/login_desk.hpp"
 #include "protocol/native/codec.hpp"
-#include "protocol/native/login.hpp"
 
 namespace troupe {
 
@@ -49,17 +50,34 @@ std::size_t native_greeting::take_login(std::string_view input) {
         return 0;
     }
     link_->pause();
-    link_->logins()->by_secret(link_, "native", std::move(shown.value().user),
-                               std::move(shown.value().secret),
-                               alive_.guard([this](const result<principal_ptr>& who) {
-                                   if (!who.ok()) {
-                                       refuse(who.error());
-                                   } else if (link_->is_open()) {
-                                       welcome_(who.value());
-                                       link_->resume();
-                                   }
-                               }));
+    check(std::move(shown).value(), alive_.guard([this](const result<principal_ptr>& who) {
+        if (!who.ok()) {
+            refuse(who.error());
+        } else if (link_->is_open()) {
+            welcome_(who.value());
+            link_->resume();
+        }
+    }));
     return header->frame_size();
+}
+
+void native_greeting::check(native::login shown, callback<principal_ptr> reply) {
+    constexpr std::string_view wire = "native";
+    if (shown.ticket.empty()) {
+        link_->logins()->by_secret(link_, wire, std::move(shown.user), std::move(shown.secret),
+                                   std::move(reply));
+    } else if (kerberos_of(*link_) != nullptr && link_->transport().is_private()) {
+        log_in_by_ticket(link_, wire, std::move(shown.ticket),
+                         [reply = std::move(reply)](const result<ticket_outcome>& outcome) {
+                             reply(attempt([&] { return outcome.value().who; }));
+                         });
+    } else {
+        const error refusal(
+            error_code::not_authenticated,
+            "a ticket is taken only by a node with Kerberos, over TLS or on loopback");
+        link_->logins()->record_failure(*link_, wire, {}, refusal);
+        reply(refusal);
+    }
 }
 
 void native_greeting::refuse(const error& failure) {

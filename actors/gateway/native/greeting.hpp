@@ -9,6 +9,7 @@
 #include "actors/runtime/lifeline.hpp"
 #include "protocol/model/error.hpp"
 #include "protocol/model/principal.hpp"
+#include "protocol/native/login.hpp"
 
 namespace troupe {
 
@@ -24,6 +25,7 @@ public:
 private:
     std::size_t take_preface(std::string_view input);
     std::size_t take_login(std::string_view input);
+    void check(native::login shown, callback<principal_ptr> reply);
     void refuse(const error& failure);
 
     connection_ptr link_;

@@ -40,7 +40,10 @@ void route(call& asked) {
     const std::string_view second = take_segment(rest);
     const bool lists_tables = rest == "tables" || rest == "tables/";
 
-    if (first.empty() && path.empty()) {
+    if (asked.is("OPTIONS")) {
+        // Hadoop's clients log in by it.
+        asked.reply({.headers = {{"Allow", "GET, HEAD, PUT, POST, DELETE, OPTIONS"}}});
+    } else if (first.empty() && path.empty()) {
         serve_table_list(asked, {});
     } else if (first == "version" && rest.empty() && (second.empty() || second == "rest")) {
         serve_version(asked);

@@ -21,9 +21,9 @@ thrift_gateway::thrift_gateway(runtime& loops, const thrift_options& options,
     const auto listen = [&](std::uint16_t port, const thrift::method_table& methods) {
         return std::make_unique<listener>(
             loops, listener_options{options.address, port, options.connections},
-            [backends, &methods](connection_ptr link) {
+            [backends, &methods](const connection_ptr& link) {
                 const auto& node = backends[link->loop().index()];
-                return thrift::make_session(std::move(link), node, methods);
+                return thrift::make_session(link, node, methods);
             });
     };
     one_ = listen(options.one_port, thrift::one::methods());

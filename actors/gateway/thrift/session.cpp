@@ -2,14 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "actors/gateway/thrift/login.hpp"
+
 namespace troupe::thrift {
 
 namespace {
 
 class thrift_session final : public session {
 public:
-    thrift_session(connection_ptr link, std::shared_ptr<backend> node, const method_table& methods)
-        : link_(std::move(link)), node_(std::move(node)), methods_(methods) {}
+    thrift_session(connection_ptr link, std::shared_ptr<backend> node, const method_table& methods,
+                   result<principal_ptr> who)
+        : link_(std::move(link)), node_(std::move(node)), methods_(methods), who_(std::move(who)) {}
 
     std::size_t receive(std::string_view input) override {
         if (!client_ && !greet(input)) {
@@ -25,10 +28,12 @@ public:
             return 0;
         }
         const call_header& header = finder_->header();
-        if (const method* called = find_method()) {
+        if (const method* called = find_method(); called == nullptr) {
+            client_->refuse(header, unknown_method(header.method, methods_.service));
+        } else if (who_.ok()) {
             client_->serve(header, *called, *call);
         } else {
-            client_->refuse(header, unknown_method(header.method, methods_.service));
+            client_->refuse(header, failure_of_work(who_.error(), called->errors));
         }
         return call->size;
     }
@@ -46,7 +51,8 @@ private:
             link_->close();
         } else if (const std::optional<dialect> known = spoken.value()) {
             finder_ = make_call_finder(*known, node_->tables().limits().max_request_size);
-            client_ = std::make_shared<caller>(link_, node_, *known);
+            client_ = std::make_shared<caller>(
+                link_, who_.ok() ? acting_as(node_, who_.value()) : node_, *known);
         }
         return client_ != nullptr;
     }
@@ -73,15 +79,21 @@ private:
     connection_ptr link_;
     std::shared_ptr<backend> node_;
     const method_table& methods_;
+    result<principal_ptr> who_;
     std::unique_ptr<call_finder> finder_;
     std::shared_ptr<caller> client_;
 };
 
 } // namespace
 
-std::shared_ptr<session> make_session(connection_ptr link, std::shared_ptr<backend> node,
+std::shared_ptr<session> make_session(const connection_ptr& link,
+                                      const std::shared_ptr<backend>& node,
                                       const method_table& methods) {
-    return std::make_shared<thrift_session>(std::move(link), std::move(node), methods);
+    return make_login_session(link, node->tables().limits().max_request_size,
+                              [link, node, &methods](result<principal_ptr> who) {
+                                  return std::make_shared<thrift_session>(link, node, methods,
+                                                                          std::move(who));
+                              });
 }
 
 } // namespace troupe::thrift

@@ -8,7 +8,8 @@
 namespace troupe::thrift {
 
 /// `methods` must outlive the session.
-std::shared_ptr<session> make_session(connection_ptr link, std::shared_ptr<backend> node,
+std::shared_ptr<session> make_session(const connection_ptr& link,
+                                      const std::shared_ptr<backend>& node,
                                       const method_table& methods);
 
 } // namespace troupe::thrift

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "actors/kerberos/sasl_login.hpp"
+#include "actors/kerberos/service.hpp"
 #include "protocol/hbase/wire.hpp"
 #include "protocol/hbase/zookeeper.hpp"
 
@@ -53,12 +55,37 @@ private:
             static std::atomic<std::int64_t> sessions = 0;
             const std::int64_t fresh = (raw(names->server().started) << 20) + ++sessions;
             timeout_ = zookeeper::answer_handshake(frame, fresh, *names, link_->output());
+        } else if (const auto login = zookeeper::find_login_request(frame)) {
+            log_in(*login);
         } else if (!zookeeper::answer_request(frame, *names, watches_, link_->output())) {
             link_->close();
         }
     }
 
+    /// It gives no further right, but a client with a JAAS section reads nothing until it is done.
+    void log_in(const zookeeper::login_request& request) {
+        kerberos_service* const kerberos = kerberos_of(*link_);
+        if (kerberos == nullptr) {
+            const error refusal(error_code::unsupported, "this node has no Kerberos");
+            zookeeper::answer_login(request.id, refusal, link_->output());
+            return;
+        }
+        if (!login_) {
+            login_ =
+                make_ticket_login(link_, *kerberos, "zookeeper", sasl::protection::authentication);
+        }
+        login_->take(request.response, [self = shared_from_this(),
+                                        id = request.id](const result<sasl_step>& step) {
+            zookeeper::answer_login(id, attempt([&] { return step.value().challenge; }),
+                                    self->link_->output());
+            if (step.ok() && step.value().who) {
+                self->login_ = nullptr;
+            }
+        });
+    }
+
     connection_ptr link_;
+    sasl_login_ptr login_;
     std::function<directory_ptr()> names_;
     zookeeper::child_watches watches_;
     std::chrono::milliseconds timeout_{30'000};
