@@ -108,7 +108,7 @@ using dependent_t = std::conditional_t<std::is_void_v<Argument>, void, Type>;
 class client {
 public:
     /// Throws `error` (unavailable) if no node answers at any of the addresses, and
-    /// (unauthenticated) if the credentials are refused.
+    /// (not_authenticated) if the credentials are refused.
     explicit client(const client_options& options = {});
 
     /// Over another wire, for Troupe's own commands.

@@ -4,16 +4,19 @@
 
 #include "actors/gateway/native/gateway.hpp"
 #include "actors/node/node.hpp"
+#include "tests/support/forwarding_service.hpp"
 #include "tests/support/memory_file_system.hpp"
 
 namespace troupe::testing {
 
 namespace {
 
-class meddling_service final : public service {
+class meddling_service final : public forwarding_service {
 public:
+    using forwarding_service::execute;
+
     meddling_service(service& real, event_loop& loop, const meddling& rules)
-        : real_(real), loop_(loop), rules_(rules) {}
+        : forwarding_service(real), loop_(loop), rules_(rules) {}
 
     void execute(batch_request request, callback<batch_reply> reply) override {
         if (passes(rules_.on_batch(request), reply)) {
@@ -33,23 +36,11 @@ public:
         }
     }
 
-    void execute(task_request request, callback<task_reply> reply) override {
-        real_.execute(std::move(request), std::move(reply));
-    }
-
     void administer(admin_request request, principal_ptr principal,
                     callback<admin_reply> reply) override {
         if (passes(rules_.on_admin(request), reply)) {
             real_.administer(std::move(request), std::move(principal), std::move(reply));
         }
-    }
-
-    catalog_ptr catalog() const override {
-        return real_.catalog();
-    }
-
-    const request_limits& limits() const override {
-        return real_.limits();
     }
 
 private:
@@ -65,7 +56,6 @@ private:
         return chosen.what == fault::kind::none || chosen.what == fault::kind::lose_reply;
     }
 
-    service& real_;
     event_loop& loop_;
     const meddling& rules_;
 };

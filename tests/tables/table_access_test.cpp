@@ -9,6 +9,7 @@
 #include "actors/client/operations.hpp"
 #include "actors/node/node.hpp"
 #include "tests/support/failure.hpp"
+#include "tests/support/forwarding_service.hpp"
 #include "tests/support/memory_file_system.hpp"
 
 using namespace troupe;
@@ -16,9 +17,11 @@ using namespace troupe;
 namespace {
 
 /// Serves every request, but can lose a batch's reply or fail a scan's page.
-class faulty_service final : public service {
+class faulty_service final : public forwarding_service {
 public:
-    explicit faulty_service(service& real) : real_(real) {}
+    using forwarding_service::execute;
+
+    explicit faulty_service(service& real) : forwarding_service(real) {}
 
     void execute(batch_request request, callback<batch_reply> reply) override {
         real_.execute(std::move(request), failing_after(batches_until_fault, std::move(reply),
@@ -28,27 +31,6 @@ public:
     void execute(scan_request request, callback<scan_page> reply) override {
         real_.execute(std::move(request),
                       failing_after(pages_until_fault, std::move(reply), error_code::io_failed));
-    }
-
-    void execute(aggregate_request request, callback<aggregate_totals> reply) override {
-        real_.execute(std::move(request), std::move(reply));
-    }
-
-    void execute(task_request request, callback<task_reply> reply) override {
-        real_.execute(std::move(request), std::move(reply));
-    }
-
-    void administer(admin_request request, principal_ptr principal,
-                    callback<admin_reply> reply) override {
-        real_.administer(std::move(request), std::move(principal), std::move(reply));
-    }
-
-    catalog_ptr catalog() const override {
-        return real_.catalog();
-    }
-
-    const request_limits& limits() const override {
-        return real_.limits();
     }
 
     std::atomic<int> batches_until_fault = -1;
@@ -63,8 +45,6 @@ private:
         }
         return [reply, code](const result<Reply>& /*lost*/) { reply(error(code, "a fault")); };
     }
-
-    service& real_;
 };
 
 std::string key(int number) {

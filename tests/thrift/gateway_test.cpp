@@ -9,6 +9,7 @@
 
 #include "actors/node/node.hpp"
 #include "protocol/thrift/call_finder.hpp"
+#include "tests/support/forwarding_service.hpp"
 #include "tests/support/memory_file_system.hpp"
 #include "tests/support/mutator.hpp"
 #include "tests/thrift/messages.hpp"
@@ -55,45 +56,21 @@ fields put_of(const std::string& row, const std::string& bytes) {
 }
 
 /// Counts the batches that reach the node while the budget is spent.
-class watching_service final : public service {
+class watching_service final : public forwarding_service {
 public:
+    using forwarding_service::execute;
+
     watching_service(node& real, std::size_t loop, const request_budget& budget)
-        : real_(real.service_of(real.loops().loop(loop))), budget_(budget) {}
+        : forwarding_service(real.service_of(real.loops().loop(loop))), budget_(budget) {}
 
     void execute(batch_request request, callback<batch_reply> reply) override {
         saw_budget_spent += budget_.spent() ? 1 : 0;
         real_.execute(std::move(request), std::move(reply));
     }
 
-    void execute(scan_request request, callback<scan_page> reply) override {
-        real_.execute(std::move(request), std::move(reply));
-    }
-
-    void execute(aggregate_request request, callback<aggregate_totals> reply) override {
-        real_.execute(std::move(request), std::move(reply));
-    }
-
-    void execute(task_request request, callback<task_reply> reply) override {
-        real_.execute(std::move(request), std::move(reply));
-    }
-
-    void administer(admin_request request, principal_ptr principal,
-                    callback<admin_reply> reply) override {
-        real_.administer(std::move(request), std::move(principal), std::move(reply));
-    }
-
-    catalog_ptr catalog() const override {
-        return real_.catalog();
-    }
-
-    const request_limits& limits() const override {
-        return real_.limits();
-    }
-
     std::atomic<int> saw_budget_spent = 0;
 
 private:
-    service& real_;
     const request_budget& budget_;
 };
 

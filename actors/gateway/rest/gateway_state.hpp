@@ -2,10 +2,8 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
 
-#include "actors/gateway/tables/lease_table.hpp"
-#include "actors/gateway/tables/named_tables.hpp"
+#include "actors/gateway/tables/scanned_tables.hpp"
 
 namespace troupe::rest {
 
@@ -18,18 +16,6 @@ inline constexpr lease_limits scanner_limits{.lease = std::chrono::hours(1),
                                              .max_bytes = std::size_t{128} << 20,
                                              .evicts = true};
 
-class gateway_state : public named_tables {
-public:
-    gateway_state(table_access& tables, hbase::server_name server,
-                  std::shared_ptr<scanner_table> scanners)
-        : named_tables(tables, std::move(server)), scanners_(std::move(scanners)) {}
-
-    scanner_table& scanners() const {
-        return *scanners_;
-    }
-
-private:
-    std::shared_ptr<scanner_table> scanners_;
-};
+using gateway_state = scanned_tables<kept_scanner>;
 
 } // namespace troupe::rest

@@ -3,8 +3,7 @@
 
 #include <memory>
 
-#include "actors/gateway/tables/lease_table.hpp"
-#include "actors/gateway/tables/named_tables.hpp"
+#include "actors/gateway/tables/scanned_tables.hpp"
 
 namespace troupe::thrift {
 
@@ -18,18 +17,6 @@ using scanner_table = lease_table<open_scanner>;
 
 inline constexpr std::size_t max_scanners = 100'000;
 
-class backend : public named_tables {
-public:
-    backend(table_access& tables, hbase::server_name server,
-            std::shared_ptr<scanner_table> scanners)
-        : named_tables(tables, std::move(server)), scanners_(std::move(scanners)) {}
-
-    scanner_table& scanners() const {
-        return *scanners_;
-    }
-
-private:
-    std::shared_ptr<scanner_table> scanners_;
-};
+using backend = scanned_tables<open_scanner>;
 
 } // namespace troupe::thrift
