@@ -1,4 +1,4 @@
-foreach(part serve secure operate user shell transfer copy kafka tail bench)
+foreach(part serve secure operate user shell transfer copy kafka tail backup bench)
   add_subdirectory(${part})
 endforeach()
 
@@ -11,5 +11,5 @@ if(NOT TROUPE_SANITIZE)
 endif()
 target_link_libraries(troupe PRIVATE
   troupe_model troupe_serve troupe_secure troupe_operate troupe_user troupe_shell troupe_transfer
-  troupe_copy troupe_kafka_import troupe_tail troupe_bench)
+  troupe_copy troupe_kafka_import troupe_tail troupe_backup troupe_bench)
 install(TARGETS troupe COMPONENT server)

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "actors/client/client_settings.hpp"
+#include "cli/backup/command.hpp"
 #include "cli/bench/command.hpp"
 #include "cli/copy/command.hpp"
 #include "cli/kafka/command.hpp"
@@ -325,6 +326,64 @@ void add_bench(CLI::App& app, action& chosen) {
     command.add_flag("--json", options.json, "A JSON object a line");
 }
 
+void add_location(CLI::App& command, archive_options& options) {
+    command
+        .add_option("LOCATION", options.location,
+                    "A directory, webhdfs://HOST:PORT/PATH, s3://BUCKET/PATH or "
+                    "azure://ACCOUNT/CONTAINER/PATH")
+        ->required();
+}
+
+void add_archive_copying(CLI::App& command, archive_options& options) {
+    add_location(command, options);
+    command.add_option("--jobs", options.jobs, "Copies at a time; 8 by default")
+        ->check(CLI::Range(1, 256));
+    command.add_option("--max-rate", options.max_rate, "Megabytes a second; no limit by default")
+        ->check(CLI::PositiveNumber);
+}
+
+void add_backup(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("backup", "Back tables up, sending only what is new");
+    auto& options = runs(command, run_backup, chosen);
+    add_archive_copying(command, options);
+    add_connect(command, options.connection);
+    command.add_option("TABLE", options.tables, "All by default");
+    command.add_flag("--full", options.full, "Share nothing with earlier backups");
+    command
+        .add_option("--max-hours", options.max_hours, "When its snapshots expire; 24 by default")
+        ->check(CLI::Range(0.0001, 10000.0));
+}
+
+void add_restore(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("restore", "Make tables from a backup");
+    auto& options = runs(command, run_restore, chosen);
+    add_archive_copying(command, options);
+    add_connect(command, options.connection);
+    command.add_option("TABLE", options.tables, "TABLE or TABLE=NEW_NAME; all by default");
+    command.add_option("--backup", options.backup, "The newest by default")->type_name("ID");
+    command.add_flag("--replace", options.replace, "Drop a table that has the name");
+}
+
+void add_backups(CLI::App& app, action& chosen) {
+    CLI::App& command = *app.add_subcommand("backups", "List, verify or remove backups");
+    command.require_subcommand(1);
+    CLI::App& list = *command.add_subcommand("list", "Show the backups, oldest first");
+    add_location(list, runs(list, run_list_backups, chosen));
+
+    CLI::App& verify = *command.add_subcommand("verify", "Read backups and check every checksum");
+    auto& verified = runs(verify, run_verify_backups, chosen);
+    add_archive_copying(verify, verified);
+    verify.add_option("ID", verified.backups, "All by default");
+
+    CLI::App& remove = *command.add_subcommand("remove", "Remove backups, and what none needs");
+    auto& removed = runs(remove, run_remove_backups, chosen);
+    add_location(remove, removed);
+    remove.add_option("ID", removed.backups, "With none, only interrupted backups are removed");
+    remove.add_option("--keep", removed.keep, "Keep this many of each table's newest backups")
+        ->check(CLI::PositiveNumber)
+        ->excludes("ID");
+}
+
 int run(int count, char** arguments) {
     CLI::App app("Troupe: a wide-column data grid that replaces Apache HBase", "troupe");
     app.set_version_flag("--version", "troupe " + std::string(version));
@@ -336,8 +395,9 @@ int run(int count, char** arguments) {
         std::cerr << app.help();
         return 1;
     };
-    for (const auto add : {add_serve, add_secure, add_operations, add_user, add_shell, add_import,
-                           add_export, add_copy, add_tail, add_bench}) {
+    for (const auto add :
+         {add_serve, add_secure, add_operations, add_user, add_shell, add_import, add_export,
+          add_copy, add_tail, add_backup, add_restore, add_backups, add_bench}) {
         add(app, chosen);
     }
     try {

@@ -348,7 +348,7 @@ void region::advance() {
         const bool still = batches_.idle() && scans_.idle() && feed_.idle() && flusher_.idle() &&
                            compactor_.idle() && ingests_.idle() && loads_.idle();
         fetcher_.advance(still);
-        if (closing_ && still && fetcher_.idle() && !is_opening_) {
+        if (closing_ && still && fetcher_.idle() && !is_opening_ && disk_answers_ == 0) {
             store_->start_anew();
             std::exchange(closing_, {})(done{});
         }

@@ -115,6 +115,7 @@ private:
     // In snapshot_tasks.cpp.
     void perform(const tasks::list_segments& task, callback<std::string> reply);
     void perform(const tasks::read_segment& task, callback<std::string> reply);
+    void answer_from_disk(std::function<std::string()> work, callback<std::string> reply);
 
     // In region_calls.cpp.
     void answer(const node_call::flush& request, const callback<node_reply>& reply);
@@ -144,6 +145,7 @@ private:
     bool is_opening_ = false;
     bool serves_ = false;
     bool of_snapshot_ = false;
+    int disk_answers_ = 0;        ///< Under way.
     bool lacks_segments_ = false; ///< One could not be opened.
     earlier_reigns earlier_;
     std::vector<change_id> holds_;

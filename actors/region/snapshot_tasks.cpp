@@ -42,27 +42,27 @@ segment_listing listing_of(const store_view& view) {
     return listing;
 }
 
+} // namespace
+
 /// On the threads for bulk work, so that no read of a row waits behind it.
-void answer_from_disk(region_environment& environment, std::function<std::string()> work,
-                      callback<std::string> reply) {
+void region::answer_from_disk(std::function<std::string()> work, callback<std::string> reply) {
     const auto bytes = std::make_shared<std::string>();
-    environment.run(
+    ++disk_answers_;
+    environment_.run(
         work_kind::copy, [bytes, work = std::move(work)] { *bytes = work(); },
-        [bytes, reply = std::move(reply)](const result<done>& outcome) {
+        [this, bytes, reply = std::move(reply)](const result<done>& outcome) {
+            --disk_answers_;
             reply(outcome.ok() ? result(std::move(*bytes)) : outcome.error());
         });
 }
-
-} // namespace
 
 void region::perform(const tasks::list_segments& /*task*/, callback<std::string> reply) {
     if (!of_snapshot_) {
         reply(not_a_snapshot(*store_));
         return;
     }
-    answer_from_disk(
-        environment_, [view = store_->view()] { return listing_of(*view).encode(); },
-        std::move(reply));
+    answer_from_disk([view = store_->view()] { return listing_of(*view).encode(); },
+                     std::move(reply));
 }
 
 void region::perform(const tasks::read_segment& task, callback<std::string> reply) {
@@ -85,7 +85,7 @@ void region::perform(const tasks::read_segment& task, callback<std::string> repl
         source->file().read(task.offset, bytes);
         return bytes;
     };
-    answer_from_disk(environment_, read, std::move(reply));
+    answer_from_disk(read, std::move(reply));
 }
 
 } // namespace troupe

@@ -25,22 +25,22 @@ std::string counted(std::uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
 }
 
-progress::progress() : at_terminal_(isatty(STDERR_FILENO) != 0) {}
+progress::progress(std::string_view unit) : unit_(unit), at_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 progress::~progress() {
     clear();
 }
 
-void progress::show(std::uint64_t rows, std::optional<double> fraction) {
+void progress::show(std::uint64_t count, std::optional<double> fraction) {
     const clock::time_point now = clock::now();
     if (!at_terminal_ || now - last_drawn_ < redraw_period) {
         return;
     }
     const double seconds = std::chrono::duration<double>(now - started_).count();
-    const auto rate = static_cast<std::uint64_t>(static_cast<double>(rows) / seconds);
+    const auto rate = static_cast<std::uint64_t>(static_cast<double>(count) / seconds);
     fmt::print(stderr, "\r\033[K{}{}, {}/s",
-               fraction ? fmt::format("{:3.0f}%  ", 100 * *fraction) : "", counted(rows, "row"),
-               counted(rate, "row"));
+               fraction ? fmt::format("{:3.0f}%  ", 100 * *fraction) : "", counted(count, unit_),
+               counted(rate, unit_));
     last_drawn_ = now;
     drawn_ = true;
 }

@@ -16,10 +16,11 @@ std::string counted(std::uint64_t count, std::string_view noun);
 /// A line on standard error that is redrawn, if that is a terminal.
 class progress {
 public:
-    progress();
+    /// `unit` names what it counts, and must outlive it.
+    explicit progress(std::string_view unit = "row");
     ~progress();
 
-    void show(std::uint64_t rows, std::optional<double> fraction = std::nullopt);
+    void show(std::uint64_t count, std::optional<double> fraction = std::nullopt);
 
     /// Call before printing anything else.
     void clear();
@@ -27,6 +28,7 @@ public:
 private:
     using clock = std::chrono::steady_clock;
 
+    std::string_view unit_;
     bool at_terminal_;
     bool drawn_ = false;
     clock::time_point started_ = clock::now();

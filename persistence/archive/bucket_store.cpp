@@ -96,9 +96,12 @@ void bucket_store::read(const std::string& name, std::uint64_t offset, std::span
         return;
     }
     const std::string range = fmt::format("bytes={}-{}", offset, offset + into.size() - 1);
-    const web_response response = send(
-        {.verb = "read", .method = "GET", .name = name, .headers = {{"range", range}}, .into = into},
-        404);
+    const web_response response = send({.verb = "read",
+                                        .method = "GET",
+                                        .name = name,
+                                        .headers = {{"range", range}},
+                                        .into = into},
+                                       404);
     if (response.status == 404) {
         throw_bad_object(url_of(name), "it is missing");
     }
@@ -126,9 +129,9 @@ void bucket_store::note_listed(std::vector<object_info>& found, const std::strin
     const std::string top = prefix_of("");
     absl::Time modified;
     if (!key.starts_with(top) || !absl::ParseTime(time_format, time, &modified, nullptr)) {
-        throw error(error_code::io_failed,
-                    fmt::format("cannot list {}: the entry for {} is malformed", url_of(""),
-                                quote(key)));
+        throw error(
+            error_code::io_failed,
+            fmt::format("cannot list {}: the entry for {} is malformed", url_of(""), quote(key)));
     }
     if (!key.ends_with('/')) {
         found.push_back({key.substr(top.size()), size, stamp{absl::ToUnixMillis(modified)}});
@@ -147,12 +150,6 @@ void bucket_store::for_each_part(const readable_file& contents,
         contents.read(offset, part);
         consume(++number, part);
     }
-}
-
-std::string bucket_store::contents_of(const readable_file& small) {
-    std::string bytes(small.size(), '\0');
-    small.read(0, bytes);
-    return bytes;
 }
 
 std::string bucket_store::text_of(const pugi::xml_document& document) {

@@ -57,7 +57,6 @@ protected:
     static void for_each_part(const readable_file& contents,
                               const std::function<void(int, std::string_view)>& consume);
 
-    static std::string contents_of(const readable_file& small);
     static std::string text_of(const pugi::xml_document& document);
 
 private:

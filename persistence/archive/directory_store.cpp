@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -29,8 +30,9 @@ std::optional<object_info> examine(const std::string& name, const std::string& p
     if (!S_ISREG(status.st_mode)) {
         return std::nullopt;
     }
-    return object_info{name, static_cast<std::uint64_t>(status.st_size),
-                       stamp{(status.st_mtim.tv_sec * 1000) + (status.st_mtim.tv_nsec / 1'000'000)}};
+    return object_info{
+        name, static_cast<std::uint64_t>(status.st_size),
+        stamp{(status.st_mtim.tv_sec * 1000) + (status.st_mtim.tv_nsec / 1'000'000)}};
 }
 
 void sync_folder_of(const std::string& path) {
@@ -53,6 +55,10 @@ public:
     }
 
     void read(const std::string& name, std::uint64_t offset, std::span<char> into) override {
+        const std::optional<std::uint64_t> stored = size(name);
+        if (!stored || into.size() > *stored - std::min(offset, *stored)) {
+            throw_bad_object(url_of(name), stored ? "it is too short" : "it is missing");
+        }
         descriptor(top_.path_of(name), O_RDONLY).read(offset, into);
     }
 

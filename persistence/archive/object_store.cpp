@@ -142,7 +142,13 @@ std::unique_ptr<readable_file> open_object(object_store& objects, const std::str
 }
 
 void throw_bad_object(const std::string& url, std::string_view fault) {
-    throw error(error_code::data_damaged, fmt::format("cannot use {}: {}", url, fault));
+    throw error(error_code::data_damaged, fmt::format("{} is damaged: {}", url, fault));
+}
+
+std::string contents_of(const readable_file& file) {
+    std::string bytes(file.size(), '\0');
+    file.read(0, bytes);
+    return bytes;
 }
 
 void stream_file(const readable_file& file, const std::function<void(std::string_view)>& consume) {

@@ -75,6 +75,8 @@ std::unique_ptr<readable_file> open_object(object_store& objects, const std::str
 /// Throws `error` (data_damaged): the object at `url` has the `fault`.
 [[noreturn]] void throw_bad_object(const std::string& url, std::string_view fault);
 
+std::string contents_of(const readable_file& file);
+
 /// Passes the file to `consume` from start to end, a few megabytes at a time.
 void stream_file(const readable_file& file, const std::function<void(std::string_view)>& consume);
 

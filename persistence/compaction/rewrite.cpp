@@ -6,8 +6,11 @@
 
 namespace troupe {
 
-bool rewrite(const family_view& inputs, const retention_terms& terms, segment_writer& output,
-             const std::stop_token& stop) {
+namespace {
+
+template <class Output>
+bool merge(const family_view& inputs, const retention_terms& terms, Output& output,
+           const std::stop_token& stop) {
     retention rules(inputs.family->settings, inputs.purges, terms);
 
     const sequence everything{unlimited};
@@ -30,7 +33,8 @@ bool rewrite(const family_view& inputs, const retention_terms& terms, segment_wr
             return false;
         }
         supply.passed.clear();
-        if (const cell_run* run = cells.plain_row(); run != nullptr && rules.keeps_plain_runs() && source->implied_sequence() == sequence{}) {
+        if (const cell_run* run = cells.plain_row(); run != nullptr && rules.keeps_plain_runs() &&
+                                                     source->implied_sequence() == sequence{}) {
             output.add_row(source->row(), *run);
             continue;
         }
@@ -47,6 +51,17 @@ bool rewrite(const family_view& inputs, const retention_terms& terms, segment_wr
         output.finish_row(row);
     }
     return true;
+}
+
+} // namespace
+
+bool rewrite(const family_view& inputs, const retention_terms& terms, segment_writer& output,
+             const std::stop_token& stop) {
+    return merge(inputs, terms, output, stop);
+}
+
+void rewrite(const family_view& inputs, const retention_terms& terms, cell_output& output) {
+    merge(inputs, terms, output, {});
 }
 
 } // namespace troupe

@@ -8,10 +8,9 @@
 
 namespace troupe {
 
-std::string read_sealed(file_system& files, const sealed_format& format) {
+std::string_view unseal(const sealed_format& format, std::string_view bytes,
+                        const std::string& path) {
     constexpr std::size_t word = sizeof(std::uint64_t);
-    const std::string path = files.path_of(format.name);
-    const std::string bytes = read_file(files, format.name);
     if (bytes.size() < format.magic.size() + (2 * word) || !bytes.starts_with(format.magic)) {
         throw_damaged(path, "it does not start as such a file does");
     }
@@ -26,15 +25,23 @@ std::string read_sealed(file_system& files, const sealed_format& format) {
                                 "version that wrote it",
                                 path, version, format.version));
     }
-    return std::string(sealed.substr(format.magic.size() + word));
+    return sealed.substr(format.magic.size() + word);
 }
 
-void write_sealed(file_system& files, const sealed_format& format, std::string_view body) {
+std::string seal(const sealed_format& format, std::string_view body) {
     std::string bytes(format.magic);
     append_fixed(bytes, format.version);
     bytes += body;
     append_fixed(bytes, checksum(bytes, 0));
-    replace_file(files, format.name, bytes);
+    return bytes;
+}
+
+std::string read_sealed(file_system& files, const sealed_format& format) {
+    return std::string(unseal(format, read_file(files, format.name), files.path_of(format.name)));
+}
+
+void write_sealed(file_system& files, const sealed_format& format, std::string_view body) {
+    replace_file(files, format.name, seal(format, body));
 }
 
 } // namespace troupe

@@ -16,7 +16,13 @@ struct sealed_format {
     std::uint64_t version = 0;
 };
 
-/// The body. Throws `error`: data_damaged, or unsupported for another version.
+std::string seal(const sealed_format& format, std::string_view body);
+
+/// The body. Throws `error`, naming `path`: data_damaged, or unsupported for another version.
+std::string_view unseal(const sealed_format& format, std::string_view bytes,
+                        const std::string& path);
+
+/// As `unseal`.
 std::string read_sealed(file_system& files, const sealed_format& format);
 
 /// As `replace_file`.

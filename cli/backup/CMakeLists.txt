@@ -1,0 +1,2 @@
+troupe_library(troupe_backup .)
+target_link_libraries(troupe_backup PUBLIC troupe_archive troupe_client PRIVATE troupe_transfer)

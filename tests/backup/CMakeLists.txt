@@ -1,0 +1,2 @@
+troupe_test(troupe_backup troupe_test_support)
+add_dependencies(test_backup troupe)
