@@ -5,6 +5,7 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
+#include <fmt/core.h>
 
 #include "actors/kerberos/delegation.hpp"
 #include "actors/kerberos/names.hpp"
@@ -22,13 +23,26 @@ class ticket_login final : public sasl_login {
 public:
     ticket_login(connection_ptr link, kerberos_service& service, std::string_view wire,
                  sasl::protection least)
-        : sasl_login(std::move(link), wire), service_(service), mechanism_(least) {}
+        : sasl_login(std::move(link), wire), service_(service), least_(least), mechanism_(least) {}
+
+    /// A client that finds no level to its liking says nothing, and often hides the reason.
+    ~ticket_login() override {
+        if (awaits_choice_) {
+            const error failure(error_code::not_authenticated,
+                                fmt::format("the client left when it was asked for {} or more; see "
+                                            "its hbase.rpc.protection, and kerberos_protection",
+                                            sasl::name_of(least_)));
+            link_->logins()->record_failure(*link_, wire_, mechanism_.client(), failure);
+        }
+    }
 
 private:
     void advance(std::string_view response) override {
+        awaits_choice_ = false;
         if (!who_) {
             accept(std::string(response));
         } else if (std::optional<std::string> challenge = mechanism_.step(response)) {
+            awaits_choice_ = true;
             finish(sasl_step{std::move(challenge)});
         } else {
             finish(
@@ -57,8 +71,10 @@ private:
     }
 
     kerberos_service& service_;
+    sasl::protection least_;
     sasl::gssapi_server mechanism_;
     principal_ptr who_;
+    bool awaits_choice_ = false;
 };
 
 class token_login final : public sasl_login {

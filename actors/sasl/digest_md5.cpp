@@ -124,7 +124,7 @@ std::string digest_server::read_response(std::string_view response) {
         refuse_malformed();
     }
     response_ = read_directives(response);
-    const std::string user = given("username");
+    std::string user = given("username");
     const std::string size = given("maxbuf", "65536");
     if (user.empty() || given("nonce") != nonce_ || given("nc") != "00000001" ||
         given("cnonce").empty() || given("authzid", user) != user ||

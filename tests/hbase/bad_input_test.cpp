@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(another_protocol_or_codec_is_told_why_it_is_dropped) {
     const std::string preamble("HBas\0P", 6);
     for (const auto& [bytes, reason] : std::vector<std::pair<std::string, std::string>>{
              {"GET / ", "HBase's RPC"},
-             {preamble + big_endian(2 << 20, 4), "connection header"},
+             {preamble + big_endian(2 << 20, 4), "passes the limit"},
              {preamble + framed(compressed.text()), "my.Compressor"},
              {greeting("ClientService") + framed("\x7f"), "malformed"},
              {greeting("ClientService") + big_endian(-1, 4), "limit"},

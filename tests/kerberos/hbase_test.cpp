@@ -111,6 +111,7 @@ BOOST_AUTO_TEST_CASE(by_default_nothing_less_than_privacy_is_taken) {
         BOOST_TEST(!who_is(node, {.level = level}).starts_with("alice"));
         BOOST_TEST(!who_is(node, rpc_user(node).token(level)).starts_with("alice"));
     }
+    BOOST_TEST(node.has_audited({"alice", "asked for privacy"}));
 }
 
 BOOST_AUTO_TEST_CASE(a_stranger_learns_only_the_principal_the_cluster_and_why_it_is_refused) {

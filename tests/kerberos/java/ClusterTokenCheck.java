@@ -1,6 +1,10 @@
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
 
-/** ClusterTokenCheck OFFSET: the first node's token, on each of three nodes that lie 100 apart. */
+/**
+ * ClusterTokenCheck OFFSET AUTHORITY: the first node's token on each of three nodes that lie 100
+ * apart, and SASL within TLS. The nodes have the default protection.
+ */
 public final class ClusterTokenCheck {
   public static void main(String[] arguments) throws Exception {
     int first = Integer.parseInt(arguments[0]);
@@ -19,6 +23,25 @@ public final class ClusterTokenCheck {
                     TicketCheck.exchange(connection, "row", 10);
                   }));
     }
+    UserGroupInformation alice = UserGroupInformation.getLoginUser();
+    for (String level : Realm.LEVELS) {
+      Configuration settings =
+          Realm.settings(
+              first,
+              "hbase.rpc.protection", level,
+              "hbase.client.netty.tls.enabled", "true",
+              "hbase.rpc.tls.truststore.location", arguments[1],
+              "hbase.rpc.tls.truststore.type", "PEM");
+      Realm.check(
+          "a ticket within TLS, " + level,
+          () -> Realm.connect(alice, settings, link -> TicketCheck.exchange(link, "row", 100_000)));
+    }
+    Realm.refused(
+        "authentication alone is refused without TLS",
+        "No common protection layer",
+        () ->
+            Realm.connect(
+                alice, Realm.settings(first, "hbase.rpc.protection", "authentication"), Realm::who));
     Realm.exit();
   }
 }

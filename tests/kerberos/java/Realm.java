@@ -48,6 +48,7 @@ final class Realm {
     settings.set("hbase.zookeeper.quorum", "localhost:" + (2181 + offset));
     settings.setInt("hbase.client.retries.number", 3);
     settings.setInt("hbase.ipc.client.failed.servers.expiry", 0);
+    settings.setInt("hbase.security.relogin.maxbackoff", 1);
     for (int i = 0; i < pairs.length; i += 2) {
       settings.set(pairs[i], pairs[i + 1]);
     }
