@@ -34,7 +34,9 @@ set(CPACK_DEBIAN_NODE_PACKAGE_NAME troupe)
 set(CPACK_DEBIAN_NODE_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_NODE_DESCRIPTION "The server, its shell and its tools, in one program.")
 set(CPACK_DEBIAN_NODE_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_NODE_PACKAGE_DEPENDS "adduser, init-system-helpers, ca-certificates, libsasl2-modules, libsasl2-modules-gssapi-mit")
+set(CPACK_DEBIAN_NODE_PACKAGE_DEPENDS "adduser, init-system-helpers, ca-certificates")
+# For logging in to Kafka by Kerberos.
+set(CPACK_DEBIAN_NODE_PACKAGE_SUGGESTS libsasl2-modules-gssapi-mit)
 set(CPACK_DEBIAN_NODE_PACKAGE_CONTROL_EXTRA
     ${debian}/conffiles ${debian}/postinst ${debian}/prerm ${debian}/postrm)
 
@@ -42,7 +44,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libtroupe-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ client's headers, libraries and CMake package.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
-    "capnproto, libcaf-dev, libcapnp-dev, libfmt-dev, libkrb5-dev, libssl-dev, libtomlplusplus-dev")
+    "capnproto, libcaf-dev, libcapnp-dev, libfmt-dev, libkrb5-dev, libkrb5-dev, libssl-dev, libtomlplusplus-dev")
 
 include(CPack)
 cpack_add_component(server GROUP node)
