@@ -28,4 +28,15 @@ bool has_permission(client& cluster, rights wanted, scope where, std::string use
     return cluster.administer(access_control(asked))->held == std::vector{true};
 }
 
+bool is_permitted(client& cluster, rights wanted, scope where) {
+    try {
+        return has_permission(cluster, wanted, std::move(where));
+    } catch (const error& failure) {
+        if (failure.code() != error_code::unsupported) {
+            throw;
+        }
+        return true;
+    }
+}
+
 } // namespace troupe

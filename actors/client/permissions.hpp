@@ -22,4 +22,7 @@ std::vector<user_permission> user_permissions(client& cluster, scope where = {})
 /// Whether the user, or else this client's own, holds all of these rights on the scope.
 bool has_permission(client& cluster, rights wanted, scope where = {}, std::string user = {});
 
+/// As `has_permission` for this client's own user, but true where the cluster checks nothing.
+bool is_permitted(client& cluster, rights wanted, scope where = {});
+
 } // namespace troupe

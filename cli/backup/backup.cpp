@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <map>
 #include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "actors/client/permissions.hpp"
 #include "cli/backup/common.hpp"
 #include "cli/backup/parallel_copy.hpp"
 #include "cli/backup/snapshots.hpp"
@@ -35,6 +37,19 @@ std::set<table_name> choose_tables(const catalog& contents, const backup_options
         }
     }
     return chosen;
+}
+
+/// "All tables" are those that the user can see, which must not pass for the whole cluster.
+void check_sees_all(client& cluster, const backup_options& options) {
+    if (!options.tables.empty() || is_permitted(cluster, rights::admin)) {
+        return;
+    }
+    if (choose_tables(*cluster.administer(admin::read_catalog{}), options).empty()) {
+        throw error(error_code::access_denied,
+                    "this user can see no table to back up; grant it ADMIN on the tables");
+    }
+    fmt::print(stderr, "troupe: without ADMIN on the cluster, the backup leaves out the tables and "
+                       "namespace properties that this user cannot see\n");
 }
 
 /// A backup that was killed could not drop its own.
@@ -157,6 +172,7 @@ int run_backup(const backup_options& options) {
     const backup_archive archive(*objects);
     client cluster(options.connection);
     const transfer::interruption_scope interruptions;
+    backup::check_sees_all(cluster, options);
     backup::drop_snapshots_of_interrupted(cluster, archive);
 
     const auto deadline = std::chrono::steady_clock::now() +

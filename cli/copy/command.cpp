@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include "actors/client/permissions.hpp"
 #include "cli/copy/comparison.hpp"
 #include "cli/copy/crew.hpp"
 #include "cli/copy/range_copy.hpp"
@@ -32,6 +33,17 @@ time_range stamps_of(const copy_options& options) {
                     "--since and --until are milliseconds since 1970, and --since comes first");
     }
     return stamps;
+}
+
+/// A scan with fewer rights would leave cells out, from the comparison as well as from the copy.
+void check_reads_all(client& source, const table_pair& table) {
+    for (const family_schema& family : table.target.families) {
+        const scope whole = scope::of(table.source, family.name);
+        if (!is_permitted(source, rights::read, whole)) {
+            throw error(error_code::access_denied,
+                        fmt::format("a copy needs READ on all of {} in the source", whole.text()));
+        }
+    }
 }
 
 /// Says in a failure which table it was.
@@ -114,6 +126,9 @@ private:
                         fmt::format("--from and --to are one cluster, so {} would be written as it "
                                     "is read; give another, or TABLE=NEW_NAME",
                                     quote(table.source.text())));
+        }
+        if (!from_.is_hbase() && !options_.schema_only) {
+            check_reads_all(*clients_.source, table);
         }
         if (exists(table) || options_.verify_only) {
             check_fits(table.target, *target_->table(table.target.name)->schema);

@@ -2,6 +2,7 @@
 #include <array>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 
 #include <boost/test/unit_test.hpp>
 
@@ -247,6 +248,48 @@ BOOST_FIXTURE_TEST_CASE(troupe_user_manages_accounts_and_leaves_no_secret_behind
         BOOST_TEST(((entry.status().permissions() & shared) == fs::perms::none || !entry.exists()),
                    entry.path());
     }
+}
+
+/// Runs commands as one user.
+struct command_user : secured_node {
+    void log_in(const std::string& name) {
+        std::ofstream(token_file) << add_user(root, name) << '\n';
+    }
+
+    bool says(std::vector<std::string> words, int status, std::string_view text) const {
+        const std::vector<std::string> connection = keys.arguments(node);
+        words.insert(words.end(), connection.begin(), connection.end());
+        words.insert(words.end(), {"--token-file", token_file});
+        const command_result ended = run_troupe(words);
+        BOOST_TEST_INFO(ended.output);
+        return ended.status == status && ended.output.find(text) != std::string::npos;
+    }
+
+    temporary_directory directory;
+    std::string token_file = directory.path() + "/token";
+};
+
+BOOST_FIXTURE_TEST_CASE(a_copy_is_refused_unless_it_may_read_every_cell, command_user) {
+    const table_name table = table_name::parse("half");
+    root.create_table("half", {"f", "g"}).put("r", {{"f:q", "1"}, {"g:q", "2"}, {"g:z", "3"}});
+    log_in("copier");
+    grant(root, "copier", rights::create, {"default"});
+    grant(root, "copier", rights::read, scope::of(table, "f"));
+    grant(root, "copier", rights::read, scope::of(table, "g", "q"));
+    const std::vector<std::string> copy{"copy", "half=whole", "--checkpoint",
+                                        directory.path() + "/left"};
+    BOOST_TEST(says(copy, 1, "needs READ on all of family 'g'"));
+    grant(root, "copier", rights::read, scope::of(table, "g"));
+    BOOST_TEST(says(copy, 0, "1 row (3 cells), checksum"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_backup_of_all_that_one_user_sees_does_not_pass_for_all, command_user) {
+    root.create_table("saved", {"f"}).put("r", "f:q", "v");
+    log_in("saver");
+    const std::vector<std::string> backup{"backup", directory.path() + "/backups"};
+    BOOST_TEST(says(backup, 1, "can see no table"));
+    grant(root, "saver", rights::admin, scope::of(table_name::parse("saved")));
+    BOOST_TEST(says(backup, 0, "leaves out the tables"));
 }
 
 BOOST_AUTO_TEST_CASE(grants_and_accounts_survive_a_kill) {
