@@ -193,6 +193,15 @@ struct state_editor {
     }
 };
 
+/// A later user of the same name must not inherit them.
+void disown_snapshots(catalog_draft& draft, const std::string& user) {
+    for (auto& [name, snapshot] : draft.edit().snapshots) {
+        if (snapshot.owner == user) {
+            snapshot.owner.clear();
+        }
+    }
+}
+
 } // namespace
 
 job<> serve(coordination& shared, const admin::access_control& request) {
@@ -201,6 +210,9 @@ job<> serve(coordination& shared, const admin::access_control& request) {
             std::visit(state_editor{draft.view(), state, shared.cluster.wall_clock()},
                        request.access->call);
         });
+        if (const auto* removed = std::get_if<access_call::remove_account>(&request.access->call)) {
+            disown_snapshots(draft, removed->name);
+        }
     });
 }
 

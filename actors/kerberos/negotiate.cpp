@@ -22,8 +22,13 @@ constexpr std::chrono::milliseconds cookie_lifetime = std::chrono::hours(1);
 constexpr std::size_t secret_size = 32;
 constexpr std::string_view signature_mark = "&s=";
 
-std::string signature_of(const std::string& secret, std::string_view claims) {
-    return absl::WebSafeBase64Escape(kerberos::sign(secret, claims));
+/// A cookie that may have been overheard is good only from the host that it was given to.
+std::string signature_of(const std::string& secret, std::string_view claims,
+                         const connection& link) {
+    const std::string_view address = link.peer_address();
+    const std::string_view host =
+        link.transport().encrypted ? "" : address.substr(0, address.rfind(':'));
+    return absl::WebSafeBase64Escape(kerberos::sign(secret, fmt::format("{} {}", host, claims)));
 }
 
 /// Hadoop's clients insist on these fields.
@@ -33,7 +38,7 @@ std::string make_cookie(const std::string& secret, const std::string& user,
         fmt::format("u={0}&p={0}&t=kerberos&e={1}", absl::WebSafeBase64Escape(user),
                     raw(wall_clock()) + cookie_lifetime.count());
     return fmt::format(R"({}"{}{}{}"; Path=/; HttpOnly; SameSite=Strict{})", cookie_start, claims,
-                       signature_mark, signature_of(secret, claims),
+                       signature_mark, signature_of(secret, claims, link),
                        link.transport().encrypted ? "; Secure" : "");
 }
 
@@ -50,7 +55,7 @@ principal_ptr read_cookie(const std::string& secret, std::string_view cookies,
     const std::string claims = value.substr(0, mark);
     if (mark == std::string::npos ||
         !security::same_secret(value.substr(mark + signature_mark.size()),
-                               signature_of(secret, claims))) {
+                               signature_of(secret, claims, link))) {
         return nullptr;
     }
     std::map<std::string, std::string> fields;

@@ -41,11 +41,8 @@ std::string md5(std::string_view bytes) {
 }
 
 std::string hex(std::string_view bytes) {
-    std::string text;
-    for (const unsigned char byte : bytes) {
-        text += fmt::format("{:02x}", byte);
-    }
-    return text;
+    const auto* start = reinterpret_cast<const unsigned char*>(bytes.data());
+    return fmt::format("{:02x}", fmt::join(start, start + bytes.size(), ""));
 }
 
 void skip(std::string_view& text, std::string_view letters) {

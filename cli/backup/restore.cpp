@@ -63,7 +63,14 @@ public:
         }
         load_tables(bytes);
         for (std::size_t number = 0; number < choices_.size(); ++number) {
-            staged_[number].publish(options_.replace);
+            try {
+                staged_[number].publish(options_.replace);
+            } catch (const error&) {
+                for (std::size_t before = 0; before < number; ++before) {
+                    fmt::print("Restored {}.\n", quote(choices_[before].target.text()));
+                }
+                throw;
+            }
         }
         fmt::print("Restored {}, {}, from backup {}.\n",
                    transfer::counted(choices_.size(), "table"), size_text(bytes), record_.id);

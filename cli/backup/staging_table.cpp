@@ -112,7 +112,12 @@ void staging_table::publish(bool replace) {
             throw;
         }
         drop_if_there(cluster_, target_);
-        cluster_.administer(clone);
+        if (const auto second = attempt([&] { return cluster_.administer(clone); }); !second.ok()) {
+            throw error(second.error().code(),
+                        fmt::format("the old table {} is dropped, and the restored one may not be "
+                                    "there; run the restore again: {}",
+                                    quote(target_.text()), second.error().what()));
+        }
     }
 }
 

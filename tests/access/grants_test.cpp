@@ -179,6 +179,16 @@ BOOST_FIXTURE_TEST_CASE(grants_come_and_go_with_what_they_are_on, secured_node) 
                        error_code::table_not_found, ""));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_new_user_does_not_inherit_the_snapshots_of_a_namesake, secured_node) {
+    const table_name table = root.create_table("theirs", {"f"}).name();
+    const auto first = user("namesake");
+    grant(root, "namesake", rights::admin, scope::of(table));
+    first->administer(admin::take_snapshot{"kept", table});
+    root.administer(access_control(access_call::remove_account{"namesake"}));
+    const auto second = user("namesake");
+    BOOST_TEST(is_denied([&] { second->administer(admin::drop_snapshot{"kept"}); }));
+}
+
 BOOST_FIXTURE_TEST_CASE(nobody_is_locked_out_and_only_a_superuser_makes_one, secured_node) {
     const auto chief = user("chief", {"ops"});
     const auto deputy = user("deputy");

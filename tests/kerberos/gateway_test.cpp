@@ -152,6 +152,8 @@ BOOST_AUTO_TEST_CASE(spnegos_cookie_stands_for_a_ticket_unless_it_is_altered) {
     BOOST_TEST_REQUIRE(start != std::string::npos);
     std::string cookie = response.substr(start, response.find(';', start) - start);
     BOOST_TEST(has(curl(node, rest_port, "/", {"-b", "a=b; " + cookie}), "HTTP/1.1 200"));
+    BOOST_TEST(has(curl(node, rest_port, "/", {"--interface", "127.0.0.2", "-b", cookie}),
+                   "HTTP/1.1 401"));
     cookie.replace(cookie.find("u=YWxpY2U"), 9, "u=YWRtaW4"); // From alice to admin.
     BOOST_TEST(has(curl(node, rest_port, "/", {"-b", cookie}), "HTTP/1.1 401"));
 }
