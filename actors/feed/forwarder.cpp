@@ -33,14 +33,10 @@ private:
     void run(const std::stop_token& stop) {
         constexpr std::chrono::milliseconds period{200};
         std::condition_variable_any never;
+        node_id self{};
+        run_and_wait(node_.loop, [&] { self = node_.node.self(); });
         while (!stop.stop_requested()) {
-            catalog_ptr newest;
-            node_id self{};
-            run_and_wait(node_.loop, [&] {
-                newest = node_.node.catalog();
-                self = node_.node.self();
-            });
-            retire(follow(newest, self));
+            retire(follow(node_.catalog(), self));
             std::unique_lock lock(mutex_);
             never.wait_for(lock, stop, period, [] { return false; });
         }
@@ -53,15 +49,15 @@ private:
         shipper_map former = std::exchange(shippers_, {});
         for (const auto& [name, peer] : newest->peers) {
             if (auto known = former.extract(peer->added)) {
-                shippers_.insert(std::move(known)).position->second->follow(newest);
+                shippers_.insert(std::move(known));
                 continue;
             }
             sink_options options{peer_target::parse(peer->address), newest->cluster_id,
                                  folder_ + "/" + name};
             const auto make_sink =
                 options.target.topic.empty() ? make_cluster_sink : make_kafka_sink;
-            shippers_[peer->added] =
-                std::make_unique<shipper>(node_, self, name, newest, make_sink(std::move(options)));
+            shippers_[peer->added] = std::make_unique<shipper>(node_, self, name, peer->added,
+                                                               make_sink(std::move(options)));
         }
         return former;
     }

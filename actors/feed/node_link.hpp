@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "actors/node/service.hpp"
-#include "actors/runtime/event_loop.hpp"
+#include "actors/runtime/runtime.hpp"
 #include "protocol/model/principal.hpp"
 
 namespace troupe::feed {
@@ -13,6 +13,13 @@ namespace troupe::feed {
 struct node_link {
     event_loop& loop;
     service& node;
+
+    /// Blocks. No region of the node knows a newer one.
+    catalog_ptr catalog() const {
+        catalog_ptr newest;
+        run_and_wait(loop, [&] { newest = node.catalog(); });
+        return newest;
+    }
 
     void execute(region_id region, std::shared_ptr<const region_task> asked,
                  callback<task_reply> reply) const {

@@ -31,19 +31,13 @@ std::optional<stamp> earlier(std::optional<stamp> left, std::optional<stamp> rig
 
 } // namespace
 
-shipper::shipper(node_link node, node_id self, std::string name, catalog_ptr first,
+shipper::shipper(node_link node, node_id self, std::string name, stamp added,
                  std::unique_ptr<change_sink> sink)
-    : node_(node), self_(self), name_(std::move(name)), sink_(std::move(sink)),
+    : node_(node), self_(self), name_(std::move(name)), added_(added), sink_(std::move(sink)),
       reader_([node](const region_descriptor& region, auto asked, auto reply) {
           node.execute(region.id, std::move(asked), std::move(reply));
       }),
-      newest_(std::move(first)), progress_{name_},
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
-
-void shipper::follow(catalog_ptr newest) {
-    const std::lock_guard guard(mutex_);
-    newest_ = std::move(newest);
-}
+      progress_{name_}, thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 telemetry::peer_progress shipper::progress() const {
     const std::lock_guard guard(mutex_);
@@ -56,10 +50,13 @@ telemetry::peer_progress shipper::progress() const {
 
 void shipper::run(const std::stop_token& stop) {
     for (clock::time_point next_tending; !stop.stop_requested();) {
-        adopt_catalog();
         auto arrived = reader_.take(tending_period);
         for (; arrived; arrived = reader_.take(0ms)) {
             take(std::move(*arrived));
+        }
+        // Only now: an older catalog than the pages would leave out the families that it lacks.
+        if (!adopt_catalog()) {
+            return;
         }
         if (clock::now() >= next_tending) {
             for (auto& [id, each] : shipments_) {
@@ -72,11 +69,15 @@ void shipper::run(const std::stop_token& stop) {
     }
 }
 
-void shipper::adopt_catalog() {
-    if (const std::lock_guard guard(mutex_); std::exchange(catalog_, newest_) == newest_) {
-        return;
+bool shipper::adopt_catalog() {
+    if (const catalog_ptr newest = node_.catalog(); std::exchange(catalog_, newest) == newest) {
+        return true;
     }
-    peer_ = catalog_->peers.at(name_);
+    const auto listed = catalog_->peers.find(name_);
+    if (listed == catalog_->peers.end() || listed->second->added != added_) {
+        return false;
+    }
+    peer_ = listed->second;
     std::map<region_id, shipment> former = std::exchange(shipments_, {});
     for (const auto& [name, table] : catalog_->tables) {
         const auto is_taken = [&, &name = name](const family_schema& family) {
@@ -102,6 +103,7 @@ void shipper::adopt_catalog() {
         reader_.remove(id);
         ready_.erase(id);
     }
+    return true;
 }
 
 void shipper::tend(shipment& each) {

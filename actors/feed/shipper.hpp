@@ -16,14 +16,12 @@ namespace troupe::feed {
 
 class shipper {
 public:
-    /// The catalog must list the peer.
-    shipper(node_link node, node_id self, std::string name, catalog_ptr first,
+    /// It works for as long as the catalog lists the peer that was added then, under that name.
+    shipper(node_link node, node_id self, std::string name, stamp added,
             std::unique_ptr<change_sink> sink);
 
     // From any thread.
 
-    /// The catalog must list the same peer.
-    void follow(catalog_ptr newest);
     telemetry::peer_progress progress() const;
 
     /// It stops in any case when it is destroyed, which waits for that.
@@ -33,7 +31,8 @@ public:
 
 private:
     void run(const std::stop_token& stop);
-    void adopt_catalog();
+    /// False if the peer has been removed.
+    bool adopt_catalog();
     void tend(shipment& each);
     void send_mark(shipment& each, std::vector<feed_place> places);
     void start_reading(shipment& each, std::vector<feed_place> marks);
@@ -46,6 +45,7 @@ private:
     const node_link node_;
     const node_id self_;
     const std::string name_;
+    const stamp added_;
     std::unique_ptr<change_sink> sink_;
     change_reader reader_;
 
@@ -58,7 +58,6 @@ private:
     std::uint64_t sent_ = 0;
 
     mutable std::mutex mutex_;
-    catalog_ptr newest_;
     telemetry::peer_progress progress_;
     std::optional<stamp> behind_since_;
 

@@ -87,9 +87,7 @@ void feed_path::abandon(const error& reason) {
 
 std::vector<feed_place> feed_path::mark(const tasks::mark_changes& asked) {
     if (!asked.places.empty()) {
-        if (store_.resources.log_is_full) {
-            throw error(error_code::disk_full, "the disk is full");
-        }
+        store_.check_log_has_room();
         feed_marks added;
         for (const feed_place& place : asked.places) {
             check(place);

@@ -191,6 +191,8 @@ void ingest_path::log(load& staged) {
         throw error(error_code::constraint_violated,
                     store_.name() + " holds cells, so those of a load cannot state sequences");
     }
+    // The entry's time is that of the feed's notice, and the region may only just have opened.
+    store_.clock.advance_to(environment_.wall_clock());
     // Later writes must have later sequences than any that the cells state.
     while (store_.applied < rank) {
         store_.write(store_.next_entry(log_entry_kind::write), environment_);

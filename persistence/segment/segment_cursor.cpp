@@ -14,9 +14,11 @@ namespace {
 /// A move changes nothing until it has its block, so a stalled one is simply made again.
 class segment_cursor final : public cursor {
 public:
-    segment_cursor(const segment_slice& slice, const family_schema& family, const sequence& mark, block_supply& supply)
-        : cursor(family.name, slice.loaded_at), slice_(slice), source_(*slice.source), mark_(mark), supply_(supply),
-          partial_(slice.is_partial()), cache_blocks_(family.settings.cache_blocks) {}
+    segment_cursor(const segment_slice& slice, const family_schema& family, const sequence& mark,
+                   block_supply& supply)
+        : cursor(family.name, slice.loaded_at), slice_(slice), source_(*slice.source), mark_(mark),
+          supply_(supply), partial_(slice.is_partial()),
+          cache_blocks_(family.settings.cache_blocks) {}
 
     void find_row(const sought_row& row) override {
         leave_rows();

@@ -112,6 +112,22 @@ BOOST_AUTO_TEST_CASE(two_clusters_replicate_both_ways_and_nothing_comes_back) {
     BOOST_TEST(west.changes_through("last") == 5);
 }
 
+BOOST_AUTO_TEST_CASE(a_peer_gets_the_first_write_to_a_family_that_has_just_been_added) {
+    site east;
+    site west;
+    add_peer(east.grid, "west", west.node.address());
+    east.table.put("r", "f:q", "1");
+    BOOST_TEST(west.comes_to_hold("r", "1"));
+    for (const std::string family : {"h", "i", "j"}) {
+        west.grid.administer(admin::add_family{fed, {family}});
+        east.grid.administer(admin::add_family{fed, {family, {{"REPLICATION_SCOPE", "1"}}}});
+        east.table.put("r", family + ":q", "first");
+        east.table.put("r", "f:q", family);
+        BOOST_TEST(west.comes_to_hold("r", family));
+        BOOST_TEST((west.table.get("r", family + ":q") == "first"));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_peer_that_is_away_shows_its_lag_catches_up_and_is_told_of_a_gap) {
     site east;
     site west;

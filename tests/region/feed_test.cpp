@@ -194,6 +194,21 @@ BOOST_AUTO_TEST_CASE(the_files_stay_within_their_size_and_give_way_on_a_full_dis
     BOOST_TEST(files.size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_load_into_a_region_that_has_just_opened_is_announced_with_its_time) {
+    fake_node node(fed_schema());
+    tasks::ingest load{.step = ingest_step::commit};
+    load.rows.start_row("r");
+    load.rows.add_cell({"f", "q", "v", stamp{1}});
+    load.rows.finish_row(false);
+    const stamp before = node.now();
+    perform(node, "r", load);
+    node.settle();
+    trim(node);
+    const change_page page = perform(node, "r", tasks::read_changes{.since = before});
+    const std::vector<change> changes = unpack_changes(page.changes);
+    BOOST_TEST((changes.size() == 1 && changes.front().kind == change_kind::loaded));
+}
+
 BOOST_AUTO_TEST_CASE(small_flushes_share_a_file) {
     fake_node node(fed_schema());
     for (int round = 0; round < 5; ++round) {
