@@ -306,6 +306,11 @@ void add_bench(CLI::App& app, action& chosen) {
     CLI::App& command = *app.add_subcommand("bench", "Run YCSB's workloads and others");
     auto& options = runs(command, run_bench, chosen);
     add_connect(command, options.connection);
+    command.add_option("--hbase", options.hbase, "Speak HBase's RPC to hbase+zk://HOST:PORT/hbase")
+        ->type_name("ADDRESS")
+        ->group("HBase")
+        ->excludes("--connect");
+    add_hbase_login(command, options.hbase_login);
     command.option_defaults()->always_capture_default();
     command.add_option("WORKLOAD", options.workloads, "load, a to f, and those in docs/bench.md")
         ->delimiter(',');
@@ -320,6 +325,8 @@ void add_bench(CLI::App& app, action& chosen) {
     command.add_option("--threads", options.threads, "Each has its own connection");
     command.add_option("--depth", options.depth, "Operations that a thread keeps in flight");
     command.add_option("--batch", options.batch, "Operations in one call");
+    command.add_flag("--blocking", options.blocking, "A thread waits for each call in flight");
+    command.add_option("--rate", options.rate, "Operations that fall due each second");
     command.add_option("--distribution", options.distribution, "uniform, zipfian or latest");
     command.add_option("--durability", options.durability, "fsync or async");
     command.add_option("--seed", options.seed);

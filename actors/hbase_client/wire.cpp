@@ -41,10 +41,9 @@ public:
     void call(const engine::route& way, std::span<const operation* const> operations,
               callback<batch_reply> reply) override {
         exchange(
-            way, [&] { return encode_writes(tables_.name_of(way.region), operations); },
-            [count = operations.size()](const response& answer) {
-                return decode_write_results(answer, count);
-            },
+            way, [&] { return encode_batch(tables_.name_of(way.region), operations); },
+            [count = operations.size(), reads = std::holds_alternative<get>(*operations.front())](
+                const response& answer) { return decode_batch_results(answer, count, reads); },
             std::move(reply));
     }
 

@@ -1,8 +1,8 @@
 // HBase's RPC as one more wire for `client`, which routes, batches, scans and retries over it as it
-// does over the native one. It serves what copying tables takes:
+// does over the native one. It serves what copies and benchmarks take:
 //
 // - forward scans of whole families, whose pages may always end within a row;
-// - unconditional writes of puts and markers;
+// - gets of whole rows, and unconditional writes of puts and markers;
 // - `read_catalog`, whose tables list no regions, `locate_table`, `create_namespace` and
 //   `create_table`. Schemas come as HBase has them, and are not resolved.
 //

@@ -61,6 +61,21 @@ void check_range(std::string_view option, double value, double least, double mos
     }
 }
 
+void check_fit(std::string_view name, const workload& chosen, const bench_options& options) {
+    const auto* mix = std::get_if<operation_mix>(&chosen);
+    const auto refuse = [&](std::string_view option) {
+        throw error(error_code::invalid_argument,
+                    fmt::format("the workload {} cannot be run with {}", quote(name), option));
+    };
+    if (options.rate && mix == nullptr) {
+        refuse("--rate");
+    }
+    if (!options.hbase.empty() &&
+        (mix == nullptr || mix->usual == action::short_scan || mix->usual == action::increment)) {
+        refuse("--hbase");
+    }
+}
+
 /// Checks every option before any work is done.
 std::vector<workload> plan(const bench_options& options) {
     check_range("--rows", static_cast<double>(options.rows), 1, 1e9);
@@ -69,9 +84,10 @@ std::vector<workload> plan(const bench_options& options) {
     check_range("--regions", options.regions, 1, 10'000);
     check_range("--seconds", options.seconds, 0.001, 1e7);
     check_range("--operations", static_cast<double>(options.operations.value_or(1)), 1, 1e15);
-    check_range("--threads", options.threads, 1, 256);
-    check_range("--depth", options.depth, 1, 100'000);
+    check_range("--threads", options.threads, 1, 2000);
+    check_range("--depth", options.depth, 1, options.blocking ? 2000 / options.threads : 100'000);
     check_range("--batch", options.batch, 1, 100'000);
+    check_range("--rate", options.rate.value_or(1), 1, 1e9);
     choose(durabilities, options.durability, "durability");
     const bool sets_keys = !options.distribution.empty();
     const distribution keys =
@@ -80,6 +96,7 @@ std::vector<workload> plan(const bench_options& options) {
     std::vector<workload> planned;
     for (const std::string& name : options.workloads) {
         planned.push_back(choose(workloads, name, "workload"));
+        check_fit(name, planned.back(), options);
         if (auto* mix = std::get_if<operation_mix>(&planned.back()); mix != nullptr && sets_keys) {
             mix->keys = keys;
         }
@@ -121,6 +138,19 @@ run_settings limited(run_settings settings, const bench_options& options, bool l
     return settings;
 }
 
+std::vector<std::unique_ptr<client>> connect(const bench_options& options) {
+    std::optional<engine::channel_maker> wire;
+    if (!options.hbase.empty()) {
+        wire = hbase::make_wire(options.hbase, options.hbase_login);
+    }
+    std::vector<std::unique_ptr<client>> clients(options.threads);
+    for (auto& each : clients) {
+        each = wire ? std::make_unique<client>(options.connection, *wire)
+                    : std::make_unique<client>(options.connection);
+    }
+    return clients;
+}
+
 } // namespace
 
 int run_bench(const bench_options& options) {
@@ -128,10 +158,7 @@ int run_bench(const bench_options& options) {
     const table_name table = table_name::parse(options.table);
     std::optional<dataset> data;
     std::optional<zipfian> popularity;
-    std::vector<std::unique_ptr<client>> clients(options.threads);
-    for (auto& each : clients) {
-        each = std::make_unique<client>(options.connection);
-    }
+    const std::vector<std::unique_ptr<client>> clients = connect(options);
 
     for (std::size_t index = 0; index < planned.size(); ++index) {
         const std::string& name = options.workloads[index];
@@ -147,7 +174,8 @@ int run_bench(const bench_options& options) {
         }
         const run_settings settings =
             limited({clients, *data, *popularity, options.depth, options.batch,
-                     choose(durabilities, options.durability, "durability"), options.seed + index},
+                     choose(durabilities, options.durability, "durability"), options.seed + index,
+                     options.blocking, options.rate},
                     options, loads);
         const std::clock_t cpu_before = std::clock();
         const measurement measured =

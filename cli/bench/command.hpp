@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "actors/client/client.hpp"
+#include "actors/hbase_client/wire.hpp"
 
 namespace troupe {
 
 struct bench_options {
     client_options connection;
+    std::string hbase; ///< If set, an address for HBase's RPC, in place of `connection`.
+    hbase::client_login hbase_login;
     std::string table = "bench";
     std::vector<std::string> workloads{"load", "a", "b", "c", "f", "d", "e"};
 
@@ -26,8 +29,10 @@ struct bench_options {
     std::uint32_t threads = 1;               ///< Each has its own client and connection.
     std::uint32_t depth = 256;               ///< Operations that a thread keeps in flight.
     std::uint32_t batch = 32;                ///< Operations in one call.
-    std::string distribution;                ///< `uniform`, `zipfian`, `latest`, or the workload's.
-    std::string durability = "fsync";        ///< Or `async`.
+    bool blocking = false;                   ///< Each call in flight is a thread that waits for it.
+    std::optional<double> rate;       ///< Operations that fall due each second, over all clients.
+    std::string distribution;         ///< `uniform`, `zipfian`, `latest`, or the workload's.
+    std::string durability = "fsync"; ///< Or `async`.
     std::uint64_t seed = 1;
     bool json = false; ///< A JSON object a line, in place of the table.
 };

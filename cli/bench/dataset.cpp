@@ -55,6 +55,12 @@ table_shape create_table(client& grid, const bench_options& options) {
     const table_name name = table_name::parse(options.table);
     if (const table_entry_ptr earlier = find_table(grid, name)) {
         shape_of(*earlier->schema);
+        if (!options.hbase.empty()) {
+            throw error(error_code::table_exists,
+                        fmt::format("table {} exists, and --hbase drops none; name another with "
+                                    "--table",
+                                    quote(name.text())));
+        }
         if (earlier->enabled) {
             grid.administer(admin::disable_table{name});
         }

@@ -1,7 +1,9 @@
 // Each client keeps several lanes busy. A lane sends a batch, checks its results and sends the
-// next, all from the client's own thread.
+// next: from the client's own thread, or from one of its own if it blocks.
+#include <condition_variable>
 #include <deque>
-#include <latch>
+#include <mutex>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -15,19 +17,34 @@ constexpr std::uint64_t longest_scan = 100;
 constexpr std::string_view counter_row = "counter";
 constexpr std::string_view counter_column = "f:count";
 
+class lane;
+
 /// What the lanes of a run share.
 class run_control {
 public:
-    run_control(const run_settings& settings, std::ptrdiff_t lanes)
-        : running(lanes), settings_(settings) {}
+    struct turn {
+        std::uint64_t operations = 0; ///< Zero once the run is over.
+        clock::time_point due;        ///< Latency counts from here, however late the call is made.
+    };
 
-    /// How many operations a lane may begin now.
-    std::uint64_t take(std::uint64_t wanted, clock::time_point now) {
-        if (failed_ || now >= settings_.deadline) {
-            return 0;
-        }
+    explicit run_control(const run_settings& settings) : settings_(settings) {}
+
+    /// With a fixed rate, waits until the operations are due.
+    turn take(std::uint64_t wanted) {
         const std::uint64_t before = taken_.fetch_add(wanted, std::memory_order_relaxed);
-        return std::min(wanted, settings_.operations - std::min(before, settings_.operations));
+        clock::time_point due = clock::now();
+        if (settings_.rate) {
+            const std::chrono::duration<double> since(static_cast<double>(before) /
+                                                      *settings_.rate);
+            due = began + std::chrono::round<clock::duration>(since);
+        }
+        if (failed_ || due >= settings_.deadline || before >= settings_.operations) {
+            return {};
+        }
+        if (settings_.rate) {
+            std::this_thread::sleep_until(due);
+        }
+        return {std::min(wanted, settings_.operations - before), due};
     }
 
     void fail(const error& failure) {
@@ -36,13 +53,30 @@ public:
         }
     }
 
-    std::latch running;
+    void add_idle(lane& idle) {
+        const std::scoped_lock lock(mutex_);
+        idle_.push_back(&idle);
+        has_idle_.notify_one();
+    }
+
+    lane& await_idle() {
+        std::unique_lock lock(mutex_);
+        has_idle_.wait(lock, [this] { return !idle_.empty(); });
+        lane& first = *idle_.front();
+        idle_.pop_front();
+        return first;
+    }
+
+    clock::time_point began;
     std::optional<error> first_failure;
 
 private:
     const run_settings& settings_;
     std::atomic<std::uint64_t> taken_ = 0;
     std::atomic<bool> failed_ = false;
+    std::mutex mutex_;
+    std::condition_variable has_idle_;
+    std::deque<lane*> idle_;
 };
 
 class lane {
@@ -52,23 +86,23 @@ public:
         : grid_(grid), mix_(mix), settings_(settings), data_(settings.data), control_(control),
           measured_(measured), batch_(batch), random_(seed) {}
 
-    void begin_call() {
-        began_ = clock::now();
-        size_ = control_.take(batch_, began_);
-        if (size_ == 0) {
-            control_.running.count_down();
-            return;
+    /// False if the run is over. Otherwise the lane is added to the idle ones when it stops.
+    bool begin_call() {
+        if (!draw_steps()) {
+            return false;
         }
-        steps_.resize(size_);
-        for (step& each : steps_) {
-            each.what = random_.fraction() < mix_.share_of_other ? mix_.other : mix_.usual;
-            each.row = each.what == action::insert ? data_.begin_insert() : choose_row();
-        }
-        if (steps_.front().what == action::short_scan) {
-            begin_scan();
-        } else {
-            send_steps();
-        }
+        is_scan() ? begin_scan() : send_steps();
+        return true;
+    }
+
+    /// Until the run is over.
+    void make_blocking_calls() {
+        passes([this] {
+            while (draw_steps()) {
+                is_scan() ? await_scan() : await_steps();
+                record_call();
+            }
+        });
     }
 
 private:
@@ -77,6 +111,20 @@ private:
         std::uint64_t row = 0;
         std::string key;
     };
+
+    bool draw_steps() {
+        turn_ = control_.take(batch_);
+        steps_.resize(turn_.operations);
+        for (step& each : steps_) {
+            each.what = random_.fraction() < mix_.share_of_other ? mix_.other : mix_.usual;
+            each.row = each.what == action::insert ? data_.begin_insert() : choose_row();
+        }
+        return !steps_.empty();
+    }
+
+    bool is_scan() const {
+        return steps_.front().what == action::short_scan;
+    }
 
     std::uint64_t choose_row() {
         const std::uint64_t loaded = data_.shape().rows;
@@ -112,22 +160,27 @@ private:
         return change;
     }
 
-    void send_steps() {
-        std::vector<operation> operations;
-        operations.reserve(steps_.size());
+    std::vector<operation> operations() {
+        std::vector<operation> made;
+        made.reserve(steps_.size());
         for (step& each : steps_) {
-            operations.push_back(operation_for(each));
+            made.push_back(operation_for(each));
         }
-        grid_.submit(data_.table(), std::move(operations), [this](const batch_reply& results) {
-            if (!passes([&] { check(results); })) {
-                return;
-            }
-            if (follows_reads_) {
-                send_steps();
-            } else {
-                end_call();
+        return made;
+    }
+
+    void send_steps() {
+        grid_.submit(data_.table(), operations(), [this](const batch_reply& results) {
+            if (passes([&] { check(results); })) {
+                follows_reads_ ? send_steps() : end_call();
             }
         });
+    }
+
+    void await_steps() {
+        do {
+            check(grid_.execute(data_.table(), operations()));
+        } while (follows_reads_);
     }
 
     /// Leaves in `steps_` the updates that are to follow their reads, if there are any.
@@ -152,37 +205,53 @@ private:
         }
     }
 
-    void begin_scan() {
+    scan short_scan() {
         scan request{.start = dataset::key(steps_.front().row),
                      .limit = 1 + random_.below(longest_scan)};
         rows_wanted_ = request.limit;
         steps_.front().key = request.start;
-        grid_.submit(data_.table(), std::move(request), [this](const scan_step& next) {
-            if (!passes([&] { check(next); })) {
-                return false;
-            }
-            if (next.last) {
+        return request;
+    }
+
+    void begin_scan() {
+        grid_.submit(data_.table(), short_scan(), [this](const scan_step& next) {
+            const bool passed = passes([&] {
+                for (const row_view& row : next.rows.value()) {
+                    check(row);
+                }
+                check_scan_found();
+            });
+            if (passed && next.last) {
                 end_call();
             }
-            return true;
+            return passed;
         });
     }
 
-    void check(const scan_step& next) {
-        std::string& first_key = steps_.front().key;
-        for (const row_view& row : next.rows.value()) {
-            if (rows_wanted_-- == 0 || (!first_key.empty() && row.key != first_key)) {
-                throw_wrong_result(fmt::format("a short scan returned row {}", quote(row.key)));
-            }
-            first_key.clear();
-            data_.check(row.key, row.cells);
+    void await_scan() {
+        scanner reader = grid_.scan(data_.table(), short_scan());
+        while (const auto row = reader.next()) {
+            check(*row);
         }
-        if (!first_key.empty()) {
+        check_scan_found();
+    }
+
+    void check(const row_view& row) {
+        std::string& first_key = steps_.front().key;
+        if (rows_wanted_-- == 0 || (!first_key.empty() && row.key != first_key)) {
+            throw_wrong_result(fmt::format("a short scan returned row {}", quote(row.key)));
+        }
+        first_key.clear();
+        data_.check(row.key, row.cells);
+    }
+
+    void check_scan_found() const {
+        if (const std::string& first_key = steps_.front().key; !first_key.empty()) {
             throw_wrong_result(fmt::format("a scan from row {} found nothing", quote(first_key)));
         }
     }
 
-    /// Ends the lane if the check throws.
+    /// Ends the run if the check throws.
     template <class Check>
     bool passes(const Check& check) {
         try {
@@ -190,15 +259,22 @@ private:
             return true;
         } catch (const error& failure) {
             control_.fail(failure);
-            control_.running.count_down();
+            control_.add_idle(*this);
             return false;
         }
     }
 
+    void record_call() {
+        measured_.operations += turn_.operations;
+        measured_.latencies.add(clock::now() - turn_.due);
+    }
+
+    /// The client's thread must not be the one to wait until a call is due.
     void end_call() {
-        measured_.operations += size_;
-        measured_.latencies.add(clock::now() - began_);
-        begin_call();
+        record_call();
+        if (settings_.rate || !begin_call()) {
+            control_.add_idle(*this);
+        }
     }
 
     client& grid_;
@@ -206,39 +282,53 @@ private:
     const run_settings& settings_;
     dataset& data_;
     run_control& control_;
-    measurement& measured_; ///< Shared by the lanes of one client.
+    measurement& measured_; ///< Shared by the lanes that one thread runs.
     std::uint32_t batch_;
     random_source random_;
 
     std::vector<step> steps_;
-    std::uint64_t size_ = 0;
+    run_control::turn turn_;
     std::uint64_t rows_wanted_ = 0;
     bool follows_reads_ = false;
-    clock::time_point began_;
 };
+
+void run_on_clients(std::deque<lane>& lanes, run_control& control) {
+    for (lane& each : lanes) {
+        control.add_idle(each);
+    }
+    for (std::size_t running = lanes.size(); running > 0;) {
+        running -= control.await_idle().begin_call() ? 0 : 1;
+    }
+}
+
+void run_on_threads(std::deque<lane>& lanes) {
+    std::vector<std::jthread> threads;
+    threads.reserve(lanes.size());
+    for (lane& each : lanes) {
+        threads.emplace_back([&each] { each.make_blocking_calls(); });
+    }
+}
 
 measurement run_lanes(const operation_mix& mix, const run_settings& settings) {
     // Scans cannot be batched.
     const std::uint32_t batch =
         mix.usual == action::short_scan ? 1 : std::min(settings.batch, settings.depth);
-    const std::uint32_t lanes_per_client = settings.depth / batch;
-    run_control control(settings, std::ssize(settings.clients) * lanes_per_client);
-    std::vector<measurement> measured(settings.clients.size());
+    const std::size_t clients = settings.clients.size();
+    const std::size_t lane_count = clients * (settings.depth / batch);
+    run_control control(settings);
+    std::vector<measurement> measured(settings.blocking ? lane_count : clients);
     std::deque<lane> lanes;
-    const clock::time_point began = clock::now();
-    for (std::size_t index = 0; index < settings.clients.size(); ++index) {
-        for (std::uint32_t count = 0; count < lanes_per_client; ++count) {
-            lanes
-                .emplace_back(*settings.clients[index], mix, settings, control, measured[index],
-                              batch, scramble(settings.seed) + lanes.size())
-                .begin_call();
-        }
+    for (std::size_t index = 0; index < lane_count; ++index) {
+        lanes.emplace_back(*settings.clients[index % clients], mix, settings, control,
+                           measured[index % measured.size()], batch,
+                           scramble(settings.seed) + index);
     }
-    control.running.wait();
+    control.began = clock::now();
+    settings.blocking ? run_on_threads(lanes) : run_on_clients(lanes, control);
     if (control.first_failure) {
         throw error(*control.first_failure);
     }
-    measurement total{.elapsed = clock::now() - began};
+    measurement total{.elapsed = clock::now() - control.began};
     for (const measurement& each : measured) {
         total.operations += each.operations;
         total.latencies.merge(each.latencies);

@@ -30,6 +30,8 @@ struct run_settings {
     std::uint32_t batch = 1;
     troupe::durability durability = durability::fsync_wal;
     std::uint64_t seed = 0;
+    bool blocking = false;
+    std::optional<double> rate;
 
     // It ends with whichever comes first.
     std::uint64_t operations = unlimited;

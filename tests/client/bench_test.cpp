@@ -5,6 +5,7 @@
 #include "cli/bench/measurement.hpp"
 #include "tests/client/test_node.hpp"
 #include "tests/support/failure.hpp"
+#include "tests/support/server.hpp"
 
 namespace troupe::testing {
 
@@ -18,8 +19,11 @@ struct fixture {
 
     test_node server;
     client grid{{.address = server.address()}};
-    bench_options options{
-        .address = server.address(), .rows = 500, .regions = 3, .operations = 1000, .threads = 2};
+    bench_options options{.connection = {.address = server.address()},
+                          .rows = 500,
+                          .regions = 3,
+                          .operations = 1000,
+                          .threads = 2};
 };
 
 } // namespace
@@ -32,6 +36,29 @@ BOOST_AUTO_TEST_CASE(every_workload_runs_and_passes_its_checks) {
     BOOST_TEST(grid.table("bench").increment("counter", "f:count", 0) == 1000);
     BOOST_TEST(!failure_of_bench({"scan", "d", "load"}));
     BOOST_TEST(grid.table("bench").count() == 500);
+}
+
+BOOST_AUTO_TEST_CASE(blocking_threads_and_a_fixed_rate_make_exactly_the_operations_asked_for) {
+    options.depth = 8;
+    options.batch = 1;
+    for (const bool blocking : {false, true}) {
+        options.blocking = blocking;
+        options.rate = blocking ? std::nullopt : std::optional(1e5);
+        BOOST_TEST(!failure_of_bench({"load", "f", "e", "increment"}));
+        BOOST_TEST(grid.table("bench").increment("counter", "f:count", 0) == 1000);
+    }
+    options.rate = 1000;
+    BOOST_TEST(reports(failure_of_bench({"scan"}), error_code::invalid_argument, "--rate"));
+}
+
+BOOST_AUTO_TEST_CASE(over_hbases_rpc_rows_are_read_and_checked_and_the_rest_is_refused) {
+    const troupe::server node;
+    options.hbase = "hbase+rpc://127.0.0.1:" + std::to_string(node.port(16000));
+    BOOST_TEST(!failure_of_bench({"load", "a", "d", "f"}));
+    BOOST_TEST(reports(failure_of_bench({"load"}), error_code::table_exists, "--table"));
+    BOOST_TEST(reports(failure_of_bench({"e"}), error_code::invalid_argument, "--hbase"));
+    client({.address = node.address()}).table("bench").remove(bench::dataset::key(0));
+    BOOST_TEST(reports(failure_of_bench({"c"}), error_code::data_damaged, "0 fields"));
 }
 
 BOOST_AUTO_TEST_CASE(a_wrong_value_or_a_missing_row_is_noticed) {

@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(an_exception_says_whether_to_try_again) {
 
 BOOST_AUTO_TEST_CASE(a_write_that_is_not_answered_does_not_count_as_done) {
     const message answer = message().nested(1, message().nested(1, message().number(1, 1)));
-    const batch_reply results = hbase::decode_write_results({.message = answer.text()}, 2);
+    const batch_reply results = hbase::decode_batch_results({.message = answer.text()}, 2, false);
     BOOST_TEST((!results[0].ok() && results[1].ok()));
 }
 
@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE(damaged_responses_give_errors_and_nothing_worse) {
         })
                      ? 0
                      : 1;
-        failure_of([&] { hbase::decode_write_results(answer.value(), 1); });
+        failure_of([&] { hbase::decode_batch_results(answer.value(), 1, true); });
         failure_of([&] { hbase::decode_schemas(answer.value()); });
         failure_of([&] { hbase::decode_procedure_state(answer.value()); });
         failure_of([&] { hbase::decode_meta_server(answer.value().message); });

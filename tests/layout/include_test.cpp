@@ -48,8 +48,10 @@ BOOST_AUTO_TEST_CASE(each_folder_includes_only_those_beneath_it) {
 
 BOOST_AUTO_TEST_CASE(the_client_and_the_commands_built_on_it_include_nothing_of_the_server) {
     for (const char* folder : {"actors/runtime", "actors/sasl", "actors/client", "cli/operate",
-                               "cli/shell", "cli/transfer", "cli/tail", "cli/bench"}) {
+                               "cli/shell", "cli/transfer", "cli/tail"}) {
         check_includes(folder, {"persistence/", "actors/"},
                        {"actors/client/", "actors/runtime/", "actors/sasl/"});
     }
+    check_includes("cli/bench", {"persistence/", "actors/"},
+                   {"actors/client/", "actors/hbase_client/"});
 }

@@ -27,6 +27,7 @@ constexpr auto known_exceptions = std::to_array<known_exception>({
     {"FailedSanityCheckException", error_code::invalid_argument},
     {"LeaseException", error_code::unknown_scanner},
     {"MasterNotRunningException", error_code::unavailable},
+    {"MultiActionResultTooLarge", error_code::busy},
     {"NamespaceExistException", error_code::namespace_exists},
     {"NamespaceNotFoundException", error_code::namespace_not_found},
     {"NoSuchColumnFamilyException", error_code::family_not_found},

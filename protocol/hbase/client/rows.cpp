@@ -82,13 +82,18 @@ std::uint32_t append_cells(std::string& block, const mutation& change) {
     return count;
 }
 
+void add_get(pbf_writer& action, const get& asked) {
+    require_supported(!asked.query && !asked.existence_only, "a get of less than a whole row");
+    pbf_writer(action, 3).add_bytes(1, asked.row);
+}
+
 /// As one Put, which may carry markers too, and so is atomic.
 void add_write(pbf_writer& action, const operation& asked, std::string& block) {
     constexpr int put = 2;
-    const auto* change = std::get_if<write>(&asked);
-    require_supported(change != nullptr && change->conditions.empty(), "a get or a condition");
+    const auto& change = std::get<write>(asked);
+    require_supported(change.conditions.empty(), "a condition");
     std::uint32_t cells = 0;
-    for (const mutation& each : change->mutations) {
+    for (const mutation& each : change.mutations) {
         require_supported((each.kind == mutation_kind::put || each.kind == mutation_kind::remove) &&
                               !each.cells.empty() && each.row == row_of(asked),
                           "a write other than of puts and markers in one row");
@@ -97,7 +102,7 @@ void add_write(pbf_writer& action, const operation& asked, std::string& block) {
     pbf_writer out(action, 2);
     out.add_bytes(1, row_of(asked));
     out.add_enum(2, put);
-    out.add_enum(6, raw(change->durability));
+    out.add_enum(6, raw(change.durability));
     out.add_uint32(8, cells);
 }
 
@@ -113,6 +118,15 @@ void add_row(row_list& rows, cell_block_reader& block, std::uint32_t cells, bool
         rows.add_cell(block.next().cell);
     }
     rows.finish_row(partial);
+}
+
+outcome outcome_of(std::string_view message, cell_block_reader& block, bool is_read) {
+    outcome given;
+    for (std::uint64_t cells = find_number(message, 2); cells > 0; --cells) {
+        given.cells.add(block.next().cell);
+    }
+    given.matched = !is_read || !given.cells.empty();
+    return given;
 }
 
 } // namespace
@@ -177,29 +191,34 @@ scan_page decode_scan_page(const response& answer) {
     });
 }
 
-outgoing_call encode_writes(std::string_view region, std::span<const operation* const> writes) {
+outgoing_call encode_batch(std::string_view region, std::span<const operation* const> operations) {
     outgoing_call call{"Multi"};
     {
         pbf_writer out(call.message);
         pbf_writer actions(out, 1);
         add_region(actions, region);
-        for (std::size_t index = 0; index < writes.size(); ++index) {
+        for (std::size_t index = 0; index < operations.size(); ++index) {
             pbf_writer action(actions, 3);
             action.add_uint64(1, index);
-            add_write(action, *writes[index], call.cell_block);
+            if (const auto* lookup = std::get_if<get>(operations[index])) {
+                add_get(action, *lookup);
+            } else {
+                add_write(action, *operations[index], call.cell_block);
+            }
         }
     }
     return call;
 }
 
-batch_reply decode_write_results(const response& answer, std::size_t count) {
+batch_reply decode_batch_results(const response& answer, std::size_t count, bool reads) {
     return decoding([&] {
         const std::string_view region = find_bytes(answer.message, 1);
         if (const std::string_view thrown = find_bytes(region, 2); !thrown.empty()) {
             throw failure_in(thrown);
         }
         batch_reply results(
-            count, error(error_code::connection_lost, "HBase did not answer for this write"));
+            count, error(error_code::connection_lost, "HBase did not answer for this row"));
+        cell_block_reader block(answer.cell_block);
         for (pbf_reader in(region); in.next(1, sized);) {
             const std::string_view action = in.get_view();
             const std::uint64_t index = find_number(action, 1);
@@ -209,7 +228,7 @@ batch_reply decode_write_results(const response& answer, std::size_t count) {
             if (const std::string_view thrown = find_bytes(action, 3); !thrown.empty()) {
                 results[index] = failure_in(thrown);
             } else {
-                results[index] = outcome{.matched = true};
+                results[index] = outcome_of(find_bytes(action, 2), block, reads);
             }
         }
         return results;

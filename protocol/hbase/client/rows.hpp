@@ -1,5 +1,5 @@
-// Scans and writes as a client of HBase sends them: as much as copying a table takes. The encoders
-// throw `error` (unsupported) for the rest, and the decoders for a malformed response.
+// Scans, gets and writes as a client of HBase sends them: as much as copies and benchmarks take.
+// The encoders throw `error` (unsupported) for the rest, and the decoders for a malformed response.
 #pragma once
 
 #include <span>
@@ -16,8 +16,8 @@ inline constexpr std::string_view data_service = "ClientService";
 outgoing_call encode_scan(std::string_view region, const scan_request& request);
 scan_page decode_scan_page(const response& answer);
 
-/// Unconditional writes of one row each, whose cells are puts and markers.
-outgoing_call encode_writes(std::string_view region, std::span<const operation* const> writes);
-batch_reply decode_write_results(const response& answer, std::size_t count);
+/// Either gets of whole rows, or unconditional writes of puts and markers in one row each.
+outgoing_call encode_batch(std::string_view region, std::span<const operation* const> operations);
+batch_reply decode_batch_results(const response& answer, std::size_t count, bool reads);
 
 } // namespace troupe::hbase
