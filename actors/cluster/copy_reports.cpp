@@ -81,7 +81,10 @@ node_status copy_reports::status() const {
         if (const auto held = storage_.segments.records().find(id)) {
             region.last_major_compaction = held->last_major_compaction;
             for (const segment_reference& reference : held->references) {
-                region.files.push_back({reference.family, segment_file_name(reference.segment)});
+                if (reference.family != feed_family && reference.staged_for == load_id{}) {
+                    region.files.push_back(
+                        {reference.family, segment_file_name(reference.segment)});
+                }
             }
         }
     }

@@ -120,10 +120,12 @@ void shipper::tend(shipment& each) {
     if (clock::now() < each.next_mark) {
         return;
     }
+    // A mark that passed a gap before the catalog had the note of it would hide the gap.
+    const bool may_move = !each.must_announce && !missed_.contains(each.schema->name);
     if (!each.is_reading) {
         send_mark(each, {});
     } else if (auto places = each.delivered.within(each.region.range);
-               places != each.marked && !each.must_announce) {
+               may_move && places != each.marked) {
         send_mark(each, std::move(places));
     }
 }

@@ -47,9 +47,9 @@ azure_account find_account(const std::string& name, const store_options& options
                    fmt::format("{}://{}.blob.{}", fields["DefaultEndpointsProtocol"], name,
                                fields["EndpointSuffix"]));
     if (fields["AccountName"] != name) {
-        throw error(error_code::invalid_argument,
-                    fmt::format("AZURE_STORAGE_CONNECTION_STRING is not for the account {}",
-                                quote(name)));
+        throw error(
+            error_code::invalid_argument,
+            fmt::format("AZURE_STORAGE_CONNECTION_STRING is not for the account {}", quote(name)));
     }
     azure_account account{.name = name,
                           .endpoint = checked_endpoint("BlobEndpoint", fields["BlobEndpoint"]),
@@ -135,7 +135,8 @@ private:
     void address(const call& asked, const std::string& key, web_request& request) const override {
         const std::string url = join_path(container_url_, encode_path(key));
         request.url = url + encode_query(asked.query);
-        request.headers["x-ms-date"] = absl::FormatTime(http_time, absl::Now(), absl::UTCTimeZone());
+        request.headers["x-ms-date"] =
+            absl::FormatTime(http_time, absl::Now(), absl::UTCTimeZone());
         request.headers["x-ms-version"] = "2021-08-06";
         if (account_.key.empty()) {
             request.url += (asked.query.empty() ? '?' : '&') + account_.token;

@@ -34,7 +34,8 @@ public:
 
     std::vector<object_info> list(const std::string& folder) override {
         std::vector<object_info> found;
-        call asked{"list", "GET", folder, true, {{"list-type", "2"}, {"prefix", prefix_of(folder)}}};
+        call asked{
+            "list", "GET", folder, true, {{"list-type", "2"}, {"prefix", prefix_of(folder)}}};
         for (bool more = true; more;) {
             const pugi::xml_document document = send_for_document(asked, "ListBucketResult");
             const pugi::xml_node page = document.document_element();
@@ -45,9 +46,9 @@ public:
             const std::string next = page.child_value("NextContinuationToken");
             more = page.child("IsTruncated").text().as_bool();
             if (more && (next.empty() || next == asked.query["continuation-token"])) {
-                throw error(error_code::unsupported,
-                            fmt::format("cannot list {}: the store lacks ListObjectsV2",
-                                        url_of(folder)));
+                throw error(
+                    error_code::unsupported,
+                    fmt::format("cannot list {}: the store lacks ListObjectsV2", url_of(folder)));
             }
             asked.query["continuation-token"] = next;
         }
@@ -127,8 +128,7 @@ std::unique_ptr<object_store> open_s3_store(const store_location& where,
     check_letters("the bucket's name", where.authority, ".-_");
     const aws_profile profile = find_aws_profile(options);
     check_letters("the AWS region", profile.region, "-_");
-    check_letters("the AWS access key and session token", profile.key + profile.token,
-                  "+/=.-_:@$");
+    check_letters("the AWS access key and session token", profile.key + profile.token, "+/=.-_:@$");
     return std::make_unique<s3_store>(where, profile, options.patience);
 }
 

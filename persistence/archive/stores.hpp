@@ -23,9 +23,12 @@ struct store_location {
 };
 
 std::unique_ptr<object_store> open_directory_store(std::string path);
-std::unique_ptr<object_store> open_hdfs_store(const store_location& where, const store_options& options);
-std::unique_ptr<object_store> open_azure_store(const store_location& where, const store_options& options);
-std::unique_ptr<object_store> open_s3_store(const store_location& where, const store_options& options);
+std::unique_ptr<object_store> open_hdfs_store(const store_location& where,
+                                              const store_options& options);
+std::unique_ptr<object_store> open_azure_store(const store_location& where,
+                                               const store_options& options);
+std::unique_ptr<object_store> open_s3_store(const store_location& where,
+                                            const store_options& options);
 
 /// With a slash between them, unless one is empty.
 std::string join_path(const std::string& folder, const std::string& name);

@@ -46,10 +46,6 @@ public:
         return records_size_ + shapes_bound_;
     }
 
-    std::size_t records_size() const {
-        return records_size_;
-    }
-
     std::size_t shape_count() const {
         return shapes_.size();
     }

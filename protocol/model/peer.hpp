@@ -91,7 +91,8 @@ struct region_message {
     /// The primary counts its fresh starts with each backup, and the backup echoes the count. For
     /// `fetch` and `piece`, that of the offer.
     std::uint64_t round = 0;
-    std::variant<append, acknowledgement, refusal, offer, fetch, piece, load_offer, load_taken> body;
+    std::variant<append, acknowledgement, refusal, offer, fetch, piece, load_offer, load_taken>
+        body;
 };
 
 /// An answer grants the asker a read lease, from the time of asking. The grant counts once the

@@ -79,7 +79,8 @@ offer read_body(wire::RegionMessage::Offer::Reader from, std::string_view payloa
                .purges = as_string(from.getPurges()),
                .feed_marks = as_string(from.getFeedMarks())};
     for (const auto segment : from.getSegments()) {
-        body.segments.push_back({family_id{segment.getFamily()}, read(segment.getRange()), sequence{segment.getLoadedAt()}});
+        body.segments.push_back({family_id{segment.getFamily()}, read(segment.getRange()),
+                                 sequence{segment.getLoadedAt()}});
     }
     return body;
 }
@@ -93,7 +94,8 @@ std::string_view fill_body(builder to, const fetch& body) {
 }
 
 fetch read_body(wire::RegionMessage::Fetch::Reader from) {
-    return {.segment = from.getSegment(), .offset = from.getOffset(), .load = load_id{from.getLoad()}};
+    return {
+        .segment = from.getSegment(), .offset = from.getOffset(), .load = load_id{from.getLoad()}};
 }
 
 std::string_view fill_body(builder to, const piece& body) {
