@@ -1,5 +1,7 @@
 #include "actors/cluster/copy_reports.hpp"
 
+#include "persistence/feed/change_file.hpp"
+
 namespace troupe {
 
 using namespace std::chrono_literals;
