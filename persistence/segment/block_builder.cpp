@@ -11,6 +11,8 @@ namespace {
 
 /// This many also give the trailer the bytes that `unfold` reads past the last shape.
 constexpr std::size_t fewest_to_fold = 16;
+constexpr std::size_t most_to_fold = 4000;
+static_assert(most_to_fold <= table_of_numbers::place_mask);
 
 std::uint64_t header_of(const piece& next) {
     return (std::uint64_t{next.cells.count} << flag_bits) | (next.cells.plain ? plain : 0) |
@@ -94,7 +96,7 @@ bool block_builder::try_to_fold(const piece& next) {
     const std::size_t room = std::min(block_size_, largest_folded);
     const std::size_t trailer = folded_trailer_size(rows_.size() + 1, folder_.shape_count() + 1);
     if (next.continuation || next.continued || size_bound(next) > folding::largest_piece ||
-        rows_.size() == table_of_numbers::place_mask || trailer >= room) {
+        rows_.size() == most_to_fold || trailer >= room) {
         return false;
     }
     folding::piece_buffer bytes;

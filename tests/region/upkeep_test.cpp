@@ -170,6 +170,22 @@ BOOST_AUTO_TEST_CASE(the_middle_key_halves_a_region_and_then_its_daughter) {
                15);
 }
 
+// HBase's tests split this table, and then step the key's last letter back by one and on by two.
+BOOST_AUTO_TEST_CASE(the_middle_key_of_all_three_letter_rows_has_neighbours_on_both_sides) {
+    fake_node node(one_family());
+    for (int number = 0; number < 26 * 26 * 26; ++number) {
+        const auto letter = [number](int unit) {
+            return static_cast<char>('a' + number / unit % 26);
+        };
+        const std::string row{letter(26 * 26), letter(26), letter(1)};
+        node.execute(make_put(row, {{"f:", row}}));
+    }
+    node.flush();
+    const std::string middle = middle_key(*node.store_holding("a").view()).value();
+    BOOST_TEST((middle > "j" && middle < "q" && middle.back() > 'a' && middle.back() < 'y'),
+               middle);
+}
+
 BOOST_AUTO_TEST_CASE(one_wide_row_has_no_middle_key_and_is_split_from_its_neighbour) {
     fake_node node(one_family({{"BLOCKSIZE", "1024"}}));
     for (int column = 0; column < 100; ++column) {
