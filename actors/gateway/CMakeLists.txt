@@ -1,3 +1,3 @@
-foreach(wire native hbase http rest tables thrift)
+foreach(wire gate native hbase http rest tables thrift)
   add_subdirectory(${wire})
 endforeach()

@@ -5,6 +5,7 @@
 
 #include "persistence/compaction/policy.hpp"
 #include "persistence/read/row_prefetch.hpp"
+#include "persistence/read/filter/filter_work.hpp"
 
 namespace troupe {
 
@@ -32,6 +33,13 @@ public:
     bool seen = false;
 };
 
+/// Whether it runs a filter or a comparator, which may take any time.
+bool may_be_slow(const operation& next) {
+    const auto* asked = std::get_if<get>(&next);
+    return asked != nullptr ? asked->query && asked->query->filter
+                            : !std::get<write>(next).conditions.empty();
+}
+
 /// From 0, where writes run freely, to 1 or more, where they wait.
 double write_pressure(const region_store& store) {
     double pressure = store.resources.memstore_pressure();
@@ -57,8 +65,14 @@ void batch_path::execute(batch_request request, callback<batch_reply> reply) {
     // It moves to the heap only if one of its operations has to wait.
     batch* kept = nullptr;
     std::optional<row_prefetch> rows;
+    filtering::processor_meter meter;
     for (std::size_t index = 0; index < count; ++index) {
         batch& owner = kept != nullptr ? *kept : arrived;
+        if (may_be_slow(owner.operations[index]) && meter.used() > 1s) {
+            std::fill(owner.results.begin() + static_cast<std::ptrdiff_t>(index), owner.results.end(),
+                      error(error_code::busy, "the batch's filters are slow; send the rest again"));
+            break;
+        }
         const std::size_t position = index % row_prefetch::most_rows;
         if (position == 0) {
             rows.emplace(*store_.view(), std::span(owner.operations).subspan(index));

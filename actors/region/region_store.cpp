@@ -10,6 +10,7 @@
 #include "actors/region/change_recorder.hpp"
 #include "actors/region/write_record.hpp"
 #include "persistence/segment/segment_store.hpp"
+#include "persistence/read/filter/filter_work.hpp"
 
 namespace troupe {
 
@@ -324,9 +325,19 @@ std::optional<block_order> region_store::read_row(const sought_row& row, const q
     }
     const auto close = [](reader* used) { used->close(); };
     const std::unique_ptr<reader, decltype(close)> reading(row_reader_.get());
+    std::optional<filtering::work_limit> limit;
+    std::uint64_t step = unlimited;
+    if (asked.filter) {
+        limit.emplace();
+        step = filtering::filter_weight(*asked.filter).cells_at_a_time();
+    }
     reading->open(row, asked, at, fetched);
     reading->start_page(sink, {.piece_bytes = resources.limits.max_request_size});
-    if (reading->run() == read_status::needs_blocks) {
+    read_status status = reading->run(step);
+    for (; limit && status == read_status::paused; status = reading->run(step)) {
+        limit->check();
+    }
+    if (status == read_status::needs_blocks) {
         return reading->take_order();
     }
     return std::nullopt;

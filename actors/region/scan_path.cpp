@@ -1,6 +1,11 @@
 #include "actors/region/scan_path.hpp"
 
+#include "persistence/read/filter/filter_work.hpp"
+#include "persistence/chunk.hpp"
+
+#include <algorithm>
 #include <limits>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -13,6 +18,31 @@ constexpr std::uint64_t slice = 8192;
 
 /// The most that a client may ask for in one page, besides the row that passes it.
 constexpr std::uint64_t largest_page = 32 << 20;
+
+/// A scanner with its cursors, and a compiled pattern.
+constexpr std::size_t usual_scanner_bytes = 16 << 10;
+
+/// What a region's scanners may keep, however much those of others do.
+constexpr std::size_t assured_scanner_bytes = 16 * usual_scanner_bytes;
+
+std::size_t bytes_of(const scan& asked) {
+    constexpr std::size_t bytes_of_a_part = 128;
+    std::size_t bytes = usual_scanner_bytes + (2 * (asked.start.size() + asked.stop.size()));
+    for (const auto& [family, selection] : asked.query.families) {
+        for (const std::string& qualifier : selection.qualifiers) {
+            bytes += bytes_of_a_part + qualifier.size();
+        }
+    }
+    for (const auto& [family, time] : asked.query.family_times) {
+        bytes += bytes_of_a_part + family.size();
+    }
+    if (const auto& test = asked.query.filter) {
+        const filtering::filter_weight weight(*test);
+        bytes += (4 * encode_filter(*test).size()) + (weight.parts * bytes_of_a_part) +
+                 (weight.patterns * usual_scanner_bytes);
+    }
+    return bytes;
+}
 
 scan_progress progress_of(read_status status, const scan_page& page) {
     switch (status) {
@@ -58,9 +88,10 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
     source->rows.start_page(making->sink,
                             {request.max_rows, bytes, store_.resources.limits.max_request_size});
 
-    auto finish = [this, making, &rows = source->rows, close = request.close,
+    auto finish = [this, making, &used = *source, close = request.close,
                    has_filter = source->asked->query.filter != nullptr,
                    reply = std::move(reply)](result<read_status> status) {
+        const reader& rows = used.rows;
         scan_page& page = making->page;
         page.progress = status.ok() ? progress_of(status.value(), page) : scan_progress::scan_ended;
         if (status.ok() && status.value() == read_status::paused) {
@@ -69,6 +100,8 @@ void scan_path::execute(const scan_request& request, callback<scan_page> reply) 
         }
         if (close || page.progress != scan_progress::more) {
             scanners_.erase(page.scanner);
+        } else {
+            rest(used);
         }
         page.rows_scanned = rows.page_counts().scanned;
         page.rows_filtered = rows.page_counts().filtered;
@@ -134,7 +167,10 @@ void scan_path::read_all(read_point at, std::shared_ptr<row_sink> sink, callback
 
 scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked,
                                        std::optional<read_point> at) {
-    auto opened = std::make_shared<scanner>(std::move(asked), store_.view());
+    auto opened = std::make_shared<scanner>(std::move(asked), store_.view(), store_.resources.scanner_bytes);
+    const auto& test = opened->asked->query.filter;
+    opened->step = test ? std::min(slice, filtering::filter_weight(*test).cells_at_a_time()) : slice;
+    const filtering::work_limit compiling;
     opened->abandoned = abandoned_;
     opened->keeps_its_mark = at.has_value();
     opened->rows.open(*opened->asked, store_.descriptor.range,
@@ -171,7 +207,7 @@ void scan_path::proceed(reading read) {
     if (holds_needed_memory(*read.source)) {
         rows.move_to(store_.view(), store_.committed);
     }
-    const result<read_status> status = attempt([&] { return rows.run(slice); });
+    const result<read_status> status = attempt([&] { return run_slice(*read.source); });
     if (status.ok() && status.value() == read_status::needs_blocks) {
         fetch(std::move(read));
     } else if (!status.ok() || status.value() != read_status::paused ||
@@ -179,6 +215,55 @@ void scan_path::proceed(reading read) {
         end(read, status);
     } else {
         environment_.after({}, [this, read = std::move(read)] { proceed(read); });
+    }
+}
+
+/// A costly filter ends the slice early.
+read_status scan_path::run_slice(scanner& source) {
+    if (source.step == slice) {
+        return source.rows.run(slice);
+    }
+    const filtering::work_limit limit;
+    const time_point enough = environment_.steady_clock() + std::chrono::microseconds(500);
+    for (std::uint64_t done = source.step;; done += source.step) {
+        const read_status status = source.rows.run(source.step);
+        if (status != read_status::paused || done >= slice ||
+            environment_.steady_clock() >= enough) {
+            return status;
+        }
+    }
+}
+
+void scan_path::rest(scanner& source) {
+    const region_resources& node = store_.resources;
+    const std::size_t limit = std::max<std::size_t>(node.memstore_limit / 2, 64 << 20);
+    if (source.fixed_bytes == 0) {
+        source.fixed_bytes = bytes_of(*source.asked);
+    }
+    if (node.scanner_bytes > limit / 2) {
+        source.fetched = {};
+    }
+    const std::size_t bytes = source.fixed_bytes + (source.fetched.size() * usual_chunk_size);
+    source.meter += bytes - std::exchange(source.bytes, bytes);
+    if (node.scanner_bytes > limit) {
+        close_longest_resting(source);
+    }
+}
+
+/// Frees a quarter of what the region's scanners keep. Their clients go on from their last keys.
+void scan_path::close_longest_resting(const scanner& spared) {
+    std::vector<std::pair<time_point, scanner_id>> resting;
+    std::size_t bytes = 0;
+    for (const auto& [id, source] : scanners_) {
+        if (!source->busy && source.get() != &spared) {
+            resting.emplace_back(source->last_used, id);
+            bytes += source->bytes;
+        }
+    }
+    std::ranges::sort(resting);
+    const std::size_t kept = std::max(assured_scanner_bytes, bytes - (bytes / 4));
+    for (auto oldest = resting.begin(); bytes > kept; ++oldest) {
+        bytes -= scanners_.extract(oldest->second).mapped()->bytes;
     }
 }
 

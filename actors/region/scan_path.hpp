@@ -38,13 +38,23 @@ private:
 
     /// It keeps the mark and the view that it opened with.
     struct scanner {
-        scanner(std::shared_ptr<const scan> of, store_view_ptr view)
-            : asked(std::move(of)), rows(std::move(view)) {}
+        scanner(std::shared_ptr<const scan> of, store_view_ptr view, memory_meter& of_all)
+            : asked(std::move(of)), rows(std::move(view)), meter(of_all) {}
+        scanner(const scanner&) = delete;
+        scanner& operator=(const scanner&) = delete;
+
+        ~scanner() {
+            meter -= bytes;
+        }
 
         std::shared_ptr<const scan> asked;
         std::string owner; ///< It is unknown to all other users.
         reader rows;
         fetched_blocks fetched;
+        memory_meter& meter;
+        std::size_t bytes = 0;       ///< Counted in `meter`.
+        std::size_t fixed_bytes = 0; ///< Without its blocks. Zero until it first rests.
+        std::uint64_t step = 0;      ///< Cells between two looks at the clock.
         time_point last_used;
         std::shared_ptr<const std::optional<error>> abandoned;
         bool busy = false;
@@ -65,7 +75,10 @@ private:
     scanner_ptr find(scanner_id id, std::string_view user);
     void start(reading read);
     void proceed(reading read);
+    read_status run_slice(scanner& source);
     void fetch(reading read);
+    void rest(scanner& source);
+    void close_longest_resting(const scanner& spared);
     void end(const reading& read, result<read_status> status);
     bool holds_needed_memory(const scanner& source) const;
 

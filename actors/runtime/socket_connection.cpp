@@ -17,10 +17,23 @@ namespace {
 constexpr std::size_t backed_up_output = 4 << 20;
 constexpr std::size_t early_output = 64 << 10;
 constexpr std::size_t max_requests = 1024;
-constexpr std::size_t large_input = 1 << 20;
+constexpr std::size_t large_input = 128 << 10;
 constexpr std::size_t worth_a_record = 16 << 10;
 constexpr std::size_t idle_capacity = 4 << 10;
 constexpr std::chrono::milliseconds check_interval{250};
+/// Nothing wakes a connection when the budget has room again.
+constexpr std::chrono::milliseconds turn_interval{10};
+/// In place of the stall timeout, for a large frame while the budget is spent.
+constexpr std::chrono::milliseconds pressed_timeout{5'000};
+
+bool has_arrivals(const kernel_handle& socket) {
+    char first = 0;
+    return recv(socket.get(), &first, 1, MSG_PEEK) > 0;
+}
+
+std::chrono::milliseconds period_of_checks(bool awaits_turn, const connection_options& options) {
+    return std::min(awaits_turn ? turn_interval : check_interval, options.stall_timeout);
+}
 
 /// Small writes go out at once, and an idle peer whose machine has gone is noticed in two minutes.
 void tune(const kernel_handle& socket) {
@@ -310,9 +323,12 @@ void socket_connection::settle() {
 
 void socket_connection::check_later() {
     if (!std::exchange(check_due_, true)) {
-        loop_.after(std::min(check_interval, options_.stall_timeout),
-                    [connection = weak_from_this()] {
+        const bool awaits_turn = counted_input_ > 0 && (interest_ & EPOLLIN) == 0;
+        const std::chrono::milliseconds period = period_of_checks(awaits_turn, options_);
+        loop_.after(period,
+                    [connection = weak_from_this(), period] {
                         if (const auto self = connection.lock()) {
+                            self->quiet_for_ += period;
                             self->check();
                         }
                     });
@@ -322,14 +338,20 @@ void socket_connection::check_later() {
 /// Runs only while the connection holds memory or waits: an idle one has no timer.
 void socket_connection::check() {
     check_due_ = false;
-    const bool quiet = quiet_for_.count() > 0;
-    const bool waits_for_peer = !is_open() || (held_input() > 0 && (interest_ & EPOLLIN) != 0);
-    if (waits_for_peer && quiet_for_ >= options_.stall_timeout) {
+    const bool quiet = quiet_for_ > period_of_checks(false, options_);
+    const bool pressed = counted_input_ > 0 && options_.budget->spent();
+    const bool waits_for_peer =
+        !is_open() || (held_input() > 0 && (interest_ & EPOLLIN) != 0) ||
+        (pressed && !held_back_ && !pushes_back() && !has_arrivals(socket_));
+    const std::chrono::milliseconds allowed =
+        pressed ? std::min(pressed_timeout, options_.stall_timeout) : options_.stall_timeout;
+    if (waits_for_peer && quiet_for_ > allowed) {
         drop("the peer stalled");
         return;
     }
-    quiet_for_ = (waits_for_peer ? quiet_for_ : std::chrono::milliseconds(0)) +
-                 std::min(check_interval, options_.stall_timeout);
+    if (!waits_for_peer) {
+        quiet_for_ = std::min(quiet_for_, period_of_checks(false, options_));
+    }
     if (quiet && input_.empty()) {
         input_ = {};
     }

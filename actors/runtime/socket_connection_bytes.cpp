@@ -5,6 +5,7 @@
 
 #include "actors/runtime/socket_connection.hpp"
 #include "protocol/model/error.hpp"
+#include "actors/runtime/request_budget.hpp"
 
 namespace troupe {
 
@@ -12,6 +13,9 @@ namespace {
 
 constexpr std::size_t small_input = 32 << 10;
 constexpr std::size_t stranger_read = 8 << 10;
+constexpr std::size_t frugal_read = 64 << 10;
+/// A large frame that comes slower than this, while the budget is spent, is stalling.
+constexpr std::size_t least_bytes_per_millisecond = 256;
 
 } // namespace
 
@@ -23,7 +27,9 @@ void socket_connection::read() {
     const std::span<char> shared = loop_.read_buffer();
     const std::span<char> room = in_place ? input_.room(small_input) : shared.subspan(carried);
 
-    const std::size_t wanted = stranger_ ? std::min(room.size(), stranger_read) : room.size();
+    const bool pressed = options_.budget && options_.budget->spent();
+    const std::size_t usual_read = pressed && !overdrawn_ ? frugal_read : room.size();
+    const std::size_t wanted = std::min(room.size(), stranger_ ? stranger_read : usual_read);
     const ssize_t size = recv(socket_.get(), room.data(), wanted, 0);
     if (size < 0) {
         if (errno != EAGAIN) {
@@ -38,7 +44,8 @@ void socket_connection::read() {
     if (peer_finished_ || phase_ != phase::open) {
         return;
     }
-    quiet_for_ = {};
+    const std::chrono::milliseconds earned(size / least_bytes_per_millisecond);
+    quiet_for_ -= pressed && counted_input_ > 0 ? std::min(quiet_for_, earned) : quiet_for_;
     const std::string_view arrived(room.data(), size);
     if (in_place) {
         input_.commit(size);

@@ -1,5 +1,6 @@
 #include "cli/serve/command.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <iostream>
@@ -47,6 +48,16 @@ sigset_t prepare_process() {
     return stops;
 }
 
+/// Some descriptors are kept for files, peers and the dashboard.
+gate_limits limits_of_clients(const node_settings& node) {
+    rlimit descriptors{};
+    ::getrlimit(RLIMIT_NOFILE, &descriptors);
+    const std::size_t kept = std::min<std::size_t>(descriptors.rlim_cur * 3 / 4, 2048);
+    return {.connections = std::min(descriptors.rlim_cur - kept, node.memory / (16 << 10)),
+            .held_bytes = std::clamp(node.memory / 4, std::size_t{128} << 20, std::size_t{2} << 30),
+            .largest_exchange = 2 * node.limits.max_request_size};
+}
+
 } // namespace
 
 int run_serve(const serve_options& options) {
@@ -79,10 +90,11 @@ int run_serve(const serve_options& options) {
     };
     const connection_options connections{
         std::make_shared<request_budget>(memory_shares(chosen.node).requests)};
+    const auto gate = std::make_shared<client_gate>(served.loops().size(), limits_of_clients(chosen.node), connections.budget);
     const auto native = serve_native(
         served.loops(),
         {chosen.bind, port(native::default_port), security.port("native", connections)},
-        service_of);
+        service_of, gate);
     const hbase_gateway hbase(
         served.loops(),
         {.address = chosen.bind,
@@ -93,7 +105,8 @@ int run_serve(const serve_options& options) {
          .advertise = chosen.advertise,
          .scanner_lease = chosen.node.scanner_lease,
          .switch_compactions = [&served](bool on) { return served.switch_compactions(on); },
-         .bulk_load_from = chosen.bulk_load_from},
+         .bulk_load_from = chosen.bulk_load_from,
+ .gate = gate},
         service_of);
     const thrift_gateway thrift(served.loops(),
                                 {.address = chosen.bind,
@@ -101,13 +114,15 @@ int run_serve(const serve_options& options) {
                                  .two_port = port(thrift_two_port),
                                  .connections = security.port("thrift", connections),
                                  .server = hbase.server(),
-                                 .scanner_lease = chosen.node.scanner_lease},
+                                 .scanner_lease = chosen.node.scanner_lease,
+ .gate = gate},
                                 service_of);
     const rest_gateway rest(
         served.loops(),
         {.port = {chosen.bind, port(rest_port), security.port("rest", connections)},
          .host_names = chosen.http_hosts,
-         .server = hbase.server()},
+         .server = hbase.server(),
+ .gate = gate},
         service_of);
     event_loop& first_loop = served.loops().loop(0);
     const feed::forwarder peers(first_loop, served.service_of(first_loop), files->path_of("peers"));

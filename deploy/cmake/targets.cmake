@@ -8,6 +8,10 @@ if(TROUPE_SANITIZE)
   add_compile_options("SHELL:${sanitizer_flags}" -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TROUPE_SANITIZE})
 endif()
+if(TROUPE_FUZZ)
+  # A precompiled header may come from ccache, with another time.
+  add_compile_options(-fsanitize=fuzzer-no-link "SHELL:-Xclang -fno-pch-timestamp")
+endif()
 
 # troupe_sources(VARIABLE FOLDER...): the .cpp files in the folders and below them.
 function(troupe_sources variable)
@@ -29,6 +33,10 @@ function(troupe_library name)
   target_include_directories(${name} SYSTEM PUBLIC
     $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
   target_link_libraries(${name} PRIVATE fmt::fmt)
+  if(TROUPE_FUZZ)
+    target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <functional> <map> <memory>
+      <optional> <ranges> <string> <variant> <vector> ${PROJECT_SOURCE_DIR}/.ci/tidy_prelude.hpp)
+  endif()
 endfunction()
 
 # troupe_capnp(TARGET SCHEMA): compiles a schema, to be included as "folder/name.capnp.h".

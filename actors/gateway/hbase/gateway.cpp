@@ -68,6 +68,7 @@ hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
     const auto shared = std::make_shared<hbase::shared_state>(server_, options.scanner_lease);
     shared->switch_compactions = options.switch_compactions;
     shared->loader = loader_;
+    shared->gate = options.gate;
     std::vector<std::shared_ptr<hbase::gateway_state>> states; // One for each loop.
     for (std::size_t index = 0; index < loops.size(); ++index) {
         event_loop& loop = loops.loop(index);
@@ -78,20 +79,20 @@ hbase_gateway::hbase_gateway(runtime& loops, const hbase_options& options,
     }
     rpc_ = std::make_unique<listener>(
         loops, listener_options{options.address, options.rpc_port, options.connections},
-        [states](connection_ptr link) {
+        client_gate::guard(options.gate, [states](connection_ptr link) {
             const auto& state = states[link->loop().index()];
             return hbase::make_rpc_session(std::move(link), state);
-        });
+        }));
     zookeeper_ = std::make_unique<listener>(
         loops,
         listener_options{options.address, options.zookeeper_port, options.zookeeper_connections},
-        [states](connection_ptr link) {
+        client_gate::guard(options.gate, [states](connection_ptr link) {
             const auto& state = states[link->loop().index()];
             return hbase::make_zookeeper_session(std::move(link), [state] {
                 state->require_in_touch();
                 return state->names();
             });
-        });
+        }));
     run_and_wait(loops.loop(0), [&] { expire_from_now_on(loops.loop(0), shared); });
 }
 

@@ -11,6 +11,7 @@
 #include "actors/node/service.hpp"
 #include "actors/runtime/listener.hpp"
 #include "protocol/hbase/directory.hpp"
+#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe {
 
@@ -40,6 +41,8 @@ struct hbase_options {
 
     /// The places under which clients may name HFiles, as `input_places` takes them.
     std::vector<std::string> bulk_load_from{};
+
+    std::shared_ptr<client_gate> gate{};
 };
 
 /// Throws `error` if `advertise` is malformed.

@@ -14,6 +14,7 @@
 #include "actors/node/service.hpp"
 #include "actors/runtime/event_loop.hpp"
 #include "protocol/hbase/system_rows.hpp"
+#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe::hbase {
 
@@ -28,6 +29,7 @@ struct shared_state {
     scanner_table scanners;
     procedure_table procedures;
     std::shared_ptr<bulk_loader> loader;
+    std::shared_ptr<const client_gate> gate; ///< May be null.
     std::function<bool(bool)> switch_compactions;
     /// Set when a lookup finds the node cut off from its cluster.
     std::atomic<std::chrono::steady_clock::time_point> cut_off_until{};

@@ -135,7 +135,7 @@ void serve_scan(const caller_ptr& client, const call& asked, const directory& na
                                      scanning.close && scanning.rows == 0,
                                      proven_user(client->principal));
     } else {
-        scanners.require_room();
+        scanners.make_room();
         scanner = open(scanning, names, request);
         scanner->owner = proven_user(client->principal);
     }
@@ -145,7 +145,8 @@ void serve_scan(const caller_ptr& client, const call& asked, const directory& na
                                   {.scanner = *scanning.scanner});
         return;
     }
-    request.max_bytes = scanner->max_bytes;
+    const auto& gate = client->gateway->shared().gate;
+    request.max_bytes = gate ? gate->page_bytes(scanner->max_bytes) : scanner->max_bytes;
     const std::size_t admitted = size_of(asked) + std::min(request.max_bytes, usual_page_bytes);
     client->link->admit(admitted);
     fetch_page(

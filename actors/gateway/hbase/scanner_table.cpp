@@ -1,6 +1,7 @@
 #include "actors/gateway/hbase/scanner_table.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -16,10 +17,21 @@ std::uint64_t scanner_table::ended_id() {
     return (last_id_ += 2) + 1;
 }
 
-void scanner_table::require_room() const {
-    if (size_ >= max_scanners) {
-        throw error(error_code::busy,
-                    fmt::format("{} scanners are open; close some, or try again", max_scanners));
+void scanner_table::make_room() {
+    if (size_ < max_scanners) {
+        return;
+    }
+    std::vector<time_point> ends;
+    {
+        const std::scoped_lock lock(mutex_);
+        for (const auto& [id, held] : entries_) {
+            ends.push_back(held.expires);
+        }
+    }
+    if (!ends.empty()) {
+        const auto tenth = ends.begin() + (std::ssize(ends) / 10);
+        std::ranges::nth_element(ends, tenth);
+        expire(*tenth);
     }
 }
 

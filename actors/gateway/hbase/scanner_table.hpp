@@ -50,8 +50,8 @@ public:
     /// For a scanner that ends in its first call. The id itself says so, and nothing is kept.
     std::uint64_t ended_id();
 
-    /// Throws `error` (busy) if no more may be opened.
-    void require_room() const;
+    /// If it is full, forgets those that have been unasked longest. Their clients open them again.
+    void make_room();
 
     /// Gives it an id if it has none, and renews its lease.
     void check_in(const scanner_ptr& scanner);

@@ -266,13 +266,14 @@ std::unique_ptr<listener> serve(runtime& loops, const listener_options& port,
                                                "Connection: close\r\n"
                                                "Content-Type: text/plain\r\n\r\n"
                                                "this port takes only TLS; use https://\n";
+    const std::shared_ptr<client_gate> gate = options.gate;
     return std::make_unique<listener>(
         loops, explained,
-        [options = std::make_shared<const server_options>(std::move(options)),
+        client_gate::guard(gate, [options = std::make_shared<const server_options>(std::move(options)),
          make_handler = std::move(make_handler)](connection_ptr link) {
             handler handle = make_handler(*link);
             return std::make_shared<http_session>(std::move(link), options, std::move(handle));
-        });
+        }));
 }
 
 } // namespace troupe::http

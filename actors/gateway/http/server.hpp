@@ -17,6 +17,7 @@
 #include "actors/gateway/http/guard.hpp"
 #include "actors/gateway/http/message.hpp"
 #include "actors/runtime/listener.hpp"
+#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe::http {
 
@@ -45,6 +46,7 @@ struct server_options {
     http::guard guard; ///< The address that the port is bound to is added to its names.
     std::size_t max_body_size = 1 << 20;
     std::vector<std::string> open_paths{}; ///< These need no login.
+    std::shared_ptr<client_gate> gate{};
 };
 
 /// Serves until the listener is destroyed. Throws `error` if the port cannot be had.

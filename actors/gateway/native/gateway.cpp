@@ -82,8 +82,8 @@ private:
 
 class native_session final : public session {
 public:
-    native_session(connection_ptr link, service& node)
-        : link_(std::move(link)), node_(node),
+    native_session(connection_ptr link, service& node, std::shared_ptr<const client_gate> gate)
+        : link_(std::move(link)), node_(node), gate_(std::move(gate)),
           greeting_(link_, std::bind_front(&native_session::welcome, this)) {}
 
     std::size_t receive(std::string_view input) override {
@@ -148,7 +148,7 @@ private:
 
     void serve(native::request_id id, std::size_t size, scan_request& request) {
         request.principal = principal_;
-        request.max_bytes = std::min(request.max_bytes, max_page_bytes);
+        request.max_bytes = std::min(request.max_bytes, gate_ ? gate_->page_bytes(max_page_bytes) : max_page_bytes);
         size += request.max_bytes;
         if (request.open) {
             node_.execute(std::move(request), admit<scan_page>(id, size));
@@ -203,6 +203,7 @@ private:
 
     connection_ptr link_;
     service& node_;
+    std::shared_ptr<const client_gate> gate_; ///< May be null.
     native_greeting greeting_;
     principal_ptr principal_;
     std::shared_ptr<page_queue> pages_ = std::make_shared<page_queue>(node_);
@@ -212,12 +213,13 @@ private:
 } // namespace
 
 std::unique_ptr<listener> serve_native(runtime& loops, const listener_options& options,
-                                       std::function<service&(event_loop&)> service_of) {
+                                       std::function<service&(event_loop&)> service_of,
+ const std::shared_ptr<client_gate>& gate) {
     return std::make_unique<listener>(
-        loops, options, [service_of = std::move(service_of)](connection_ptr link) {
+        loops, options, client_gate::guard(gate, [service_of = std::move(service_of), gate](connection_ptr link) {
             service& node = service_of(link->loop());
-            return std::make_shared<native_session>(std::move(link), node);
-        });
+            return std::make_shared<native_session>(std::move(link), node, gate);
+        }));
 }
 
 } // namespace troupe

@@ -94,7 +94,7 @@ rest_gateway::rest_gateway(runtime& loops, const rest_options& options,
                                                                options.server, scanners));
     }
 
-    http::server_options server{.guard = {options.host_names}};
+    http::server_options server{.guard = {options.host_names}, .gate = options.gate};
     run_and_wait(loops.loop(0), [&] {
         server.max_body_size = states.front()->tables().limits().max_request_size;
     });

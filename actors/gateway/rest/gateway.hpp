@@ -10,6 +10,7 @@
 #include "actors/gateway/tables/table_access.hpp"
 #include "actors/runtime/listener.hpp"
 #include "protocol/hbase/directory.hpp"
+#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe {
 
@@ -19,6 +20,7 @@ struct rest_options {
     listener_options port;
     std::vector<std::string> host_names; ///< For the guard against other origins.
     hbase::server_name server;           ///< By which HBase's clients know this node.
+    std::shared_ptr<client_gate> gate{};
 };
 
 /// Serves until it is destroyed. Made and destroyed off the loops, while they run.

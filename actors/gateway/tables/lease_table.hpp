@@ -3,9 +3,11 @@
 // connection and so on another loop.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <random>
@@ -36,7 +38,8 @@ public:
 
     explicit lease_table(lease_limits limits) : limits_(limits) {}
 
-    /// `bytes` is roughly what the value holds. Throws `error` (busy) if the table is full.
+    /// `bytes` is roughly what the value holds. Throws `error` (busy) if the table is full, or if
+    /// an owner who has logged in has half of it.
     id add(std::shared_ptr<Value> value, std::size_t bytes, time_point now,
            std::string_view owner = {}) {
         const std::scoped_lock lock(mutex_);
@@ -44,10 +47,13 @@ public:
         const auto is_full = [&] {
             return by_id_.size() >= limits_.max_entries || bytes_ + bytes > limits_.max_bytes;
         };
+        while (limits_.evicts && has_half(owner)) {
+            erase(std::ranges::find(by_use_, owner, &entry::owner));
+        }
         while (limits_.evicts && !by_use_.empty() && is_full()) {
             erase(by_use_.begin());
         }
-        if (is_full()) {
+        if (is_full() || has_half(owner)) {
             throw error(error_code::busy, "there is no room for another scanner beside the " +
                                               std::to_string(by_id_.size()) +
                                               " that are open; close each one after use");
@@ -58,6 +64,9 @@ public:
         by_id_[last_id_] = by_use_.insert(
             by_use_.end(), {last_id_, std::move(value), bytes, now, std::string(owner)});
         bytes_ += bytes;
+        share& own = shares_[std::string(owner)];
+        ++own.entries;
+        own.bytes += bytes;
         return last_id_;
     }
 
@@ -77,6 +86,7 @@ public:
     void resize(id changed, std::size_t bytes, time_point now) {
         const std::scoped_lock lock(mutex_);
         if (const auto found = by_id_.find(changed); found != by_id_.end()) {
+            shares_.at(found->second->owner).bytes += bytes - found->second->bytes;
             bytes_ += bytes - std::exchange(found->second->bytes, bytes);
             renew(found->second, now);
         }
@@ -106,7 +116,18 @@ private:
         std::string owner;
     };
 
+    struct share {
+        std::size_t entries = 0;
+        std::size_t bytes = 0;
+    };
+
     using position = std::list<entry>::iterator;
+
+    bool has_half(std::string_view owner) const {
+        const auto own = owner.empty() ? shares_.end() : shares_.find(owner);
+        return own != shares_.end() && (own->second.entries * 2 >= limits_.max_entries ||
+                                        own->second.bytes * 2 >= limits_.max_bytes);
+    }
 
     void renew(position used, time_point now) {
         used->used = now;
@@ -120,6 +141,11 @@ private:
     }
 
     void erase(position unwanted) {
+        const auto own = shares_.find(unwanted->owner);
+        own->second.bytes -= unwanted->bytes;
+        if (--own->second.entries == 0) {
+            shares_.erase(own);
+        }
         bytes_ -= unwanted->bytes;
         by_id_.erase(unwanted->name);
         by_use_.erase(unwanted);
@@ -129,6 +155,7 @@ private:
     std::mutex mutex_;
     std::list<entry> by_use_;
     std::unordered_map<id, position> by_id_;
+    std::map<std::string, share, std::less<>> shares_;
     std::size_t bytes_ = 0;
     id last_id_ = static_cast<id>(std::random_device()() >> 2);
 };

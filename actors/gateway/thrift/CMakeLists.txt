@@ -1,3 +1,4 @@
 troupe_library(troupe_gateway_thrift .)
 target_link_libraries(troupe_gateway_thrift
-  PUBLIC troupe_gateway_tables troupe_gateway_hbase PRIVATE troupe_thrift troupe_kerberos)
+  PUBLIC troupe_gateway_gate troupe_gateway_tables troupe_gateway_hbase
+  PRIVATE troupe_thrift troupe_kerberos)

@@ -21,10 +21,10 @@ thrift_gateway::thrift_gateway(runtime& loops, const thrift_options& options,
     const auto listen = [&](std::uint16_t port, const thrift::method_table& methods) {
         return std::make_unique<listener>(
             loops, listener_options{options.address, port, options.connections},
-            [backends, &methods](const connection_ptr& link) {
+            client_gate::guard(options.gate, [backends, &methods](const connection_ptr& link) {
                 const auto& node = backends[link->loop().index()];
                 return thrift::make_session(link, node, methods);
-            });
+            }));
     };
     one_ = listen(options.one_port, thrift::one::methods());
     two_ = listen(options.two_port, thrift::two::methods());

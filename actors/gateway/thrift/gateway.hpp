@@ -10,6 +10,7 @@
 #include "actors/gateway/tables/table_access.hpp"
 #include "actors/runtime/listener.hpp"
 #include "protocol/hbase/directory.hpp"
+#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe {
 
@@ -27,6 +28,8 @@ struct thrift_options {
 
     /// The node's. As in HBase's Thrift 1, an id outlasts it by as long again.
     std::chrono::milliseconds scanner_lease{60'000};
+
+    std::shared_ptr<client_gate> gate{};
 };
 
 /// Serves until it is destroyed. Made and destroyed off the loops, while they run.

@@ -35,6 +35,10 @@ cluster_view first_view(node_probe& node) {
 
 /// The node's loops reach this object only by posting to its home loop. They share the ownership of
 /// that loop, which drops what comes after it has stopped.
+/// Apart from the clients' gate, so that a probe is answered however many of them there are.
+constexpr gate_limits viewers_limits{
+    .connections = 256, .held_bytes = 16 << 20, .largest_exchange = 256 << 20};
+
 class dashboard::state {
 public:
     state(node_probe& node, dashboard_options options)
@@ -47,7 +51,8 @@ public:
             *own_, {options_.address, options_.port, options_.connections},
             {.guard = {options_.host_names, /*allows_links=*/true},
              .max_body_size = 0,
-             .open_paths = {"/healthz", "/readyz"}},
+             .open_paths = {"/healthz", "/readyz"},
+             .gate = std::make_shared<client_gate>(1, viewers_limits)},
             [this](const connection& /*link*/) { return std::bind_front(&state::handle, this); });
         for (std::size_t index = 0; index < pulses_.size(); ++index) {
             start_collector(node.loops().loop(index));
