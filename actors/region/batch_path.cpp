@@ -4,8 +4,8 @@
 #include <span>
 
 #include "persistence/compaction/policy.hpp"
-#include "persistence/read/row_prefetch.hpp"
 #include "persistence/read/filter/filter_work.hpp"
+#include "persistence/read/row_prefetch.hpp"
 
 namespace troupe {
 
@@ -14,6 +14,10 @@ namespace {
 using namespace std::chrono_literals;
 
 const query newest_cells;
+
+/// Small requests can ask for gigabytes. Between stretches the replies are sent, or the connections
+/// that do not take them are closed.
+constexpr std::size_t longest_stretch = 8 << 20;
 
 /// For a get that asks only whether there is a cell.
 class presence final : public row_sink {
@@ -56,6 +60,32 @@ double write_pressure(const region_store& store) {
 } // namespace
 
 void batch_path::execute(batch_request request, callback<batch_reply> reply) {
+    const auto reads = [](const operation& each) { return std::holds_alternative<get>(each); };
+    if (read_at_a_stretch_ >= longest_stretch && std::ranges::all_of(request.operations, reads)) {
+        postponed_.emplace_back(std::move(request), std::move(reply));
+    } else {
+        run(std::move(request), std::move(reply));
+    }
+}
+
+void batch_path::count_read(std::size_t bytes) {
+    const bool was_short = read_at_a_stretch_ < longest_stretch;
+    read_at_a_stretch_ += bytes;
+    if (was_short && read_at_a_stretch_ >= longest_stretch) {
+        environment_.after({}, waits_.guard([this] { run_postponed(); }));
+    }
+}
+
+void batch_path::run_postponed() {
+    read_at_a_stretch_ = 0;
+    while (!postponed_.empty() && read_at_a_stretch_ < longest_stretch) {
+        auto [request, reply] = std::move(postponed_.front());
+        postponed_.pop_front();
+        run(std::move(request), std::move(reply));
+    }
+}
+
+void batch_path::run(batch_request request, callback<batch_reply> reply) {
     now_ = environment_.wall_clock();
     store_.clock.advance_to(now_);
     const std::size_t count = request.operations.size();
@@ -69,7 +99,8 @@ void batch_path::execute(batch_request request, callback<batch_reply> reply) {
     for (std::size_t index = 0; index < count; ++index) {
         batch& owner = kept != nullptr ? *kept : arrived;
         if (may_be_slow(owner.operations[index]) && meter.used() > 1s) {
-            std::fill(owner.results.begin() + static_cast<std::ptrdiff_t>(index), owner.results.end(),
+            std::fill(owner.results.begin() + static_cast<std::ptrdiff_t>(index),
+                      owner.results.end(),
                       error(error_code::busy, "the batch's filters are slow; send the rest again"));
             break;
         }
@@ -138,6 +169,7 @@ batch_path::obstacle batch_path::try_get(batch& owner, std::size_t index, const 
     }
     found.matched = any_cell.seen || !found.cells.empty();
     owner.bytes_read += found.cells.bytes().size();
+    count_read(found.cells.bytes().size());
     region_gauges::add(store_.gauges->reads, 1);
     return std::nullopt;
 }
@@ -216,6 +248,10 @@ void batch_path::abandon(const error& reason) {
     for (const batch& each : std::exchange(unfinished_, {})) {
         each.reply(each.has_written ? unknown : reason);
     }
+    for (const auto& [request, reply] : std::exchange(postponed_, {})) {
+        reply(reason);
+    }
+    read_at_a_stretch_ = 0;
     waits_.cut();
     unfetched_.clear();
     store_.resources.fetches -= std::exchange(fetches_, 0);

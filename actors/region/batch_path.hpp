@@ -30,7 +30,7 @@ public:
 
     /// Whether every batch has been answered.
     bool idle() const {
-        return unfinished_.empty() && uncommitted_.empty();
+        return unfinished_.empty() && uncommitted_.empty() && postponed_.empty();
     }
 
 private:
@@ -63,6 +63,9 @@ private:
     /// What keeps an operation from being served: blocks to fetch, or else only time.
     using obstacle = std::optional<block_order>;
 
+    void run(batch_request request, callback<batch_reply> reply);
+    void count_read(std::size_t bytes);
+    void run_postponed();
     bool is_behind_others(const operation& next) const;
     obstacle try_get(batch& owner, std::size_t index, const sought_row& row,
                      fetched_blocks* fetched);
@@ -88,6 +91,10 @@ private:
 
     std::list<batch> unfinished_; ///< Those with an operation that has to wait.
     std::deque<batch> uncommitted_;
+
+    /// Batches of gets that wait for the loop's next turn.
+    std::deque<std::pair<batch_request, callback<batch_reply>>> postponed_;
+    std::size_t read_at_a_stretch_ = 0; ///< Bytes, since gets last had to wait.
 
     std::list<std::pair<delayed_ptr, block_order>> unfetched_;
     std::size_t fetches_ = 0; ///< Under way.

@@ -40,7 +40,7 @@ struct region_resources {
     memory_meter memstore_bytes = 0;
     memory_meter history_bytes = 0;
     memory_meter nonce_bytes = 0;
-    memory_meter scanner_bytes = 0; ///< Roughly, of those that rest between pages.
+    memory_meter scanner_bytes = 0;       ///< Roughly, of those that rest between pages.
     std::atomic<std::size_t> fetches = 0; ///< Of blocks, under way for gets and writes.
     std::atomic<int> transfers = 0;       ///< Regions whose segments are arriving from other nodes.
     std::atomic<int> aggregates = 0;

@@ -9,8 +9,8 @@
 
 #include "actors/region/change_recorder.hpp"
 #include "actors/region/write_record.hpp"
-#include "persistence/segment/segment_store.hpp"
 #include "persistence/read/filter/filter_work.hpp"
+#include "persistence/segment/segment_store.hpp"
 
 namespace troupe {
 

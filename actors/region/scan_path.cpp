@@ -1,7 +1,7 @@
 #include "actors/region/scan_path.hpp"
 
-#include "persistence/read/filter/filter_work.hpp"
 #include "persistence/chunk.hpp"
+#include "persistence/read/filter/filter_work.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -167,9 +167,11 @@ void scan_path::read_all(read_point at, std::shared_ptr<row_sink> sink, callback
 
 scan_path::scanner_ptr scan_path::open(std::shared_ptr<const scan> asked,
                                        std::optional<read_point> at) {
-    auto opened = std::make_shared<scanner>(std::move(asked), store_.view(), store_.resources.scanner_bytes);
+    auto opened =
+        std::make_shared<scanner>(std::move(asked), store_.view(), store_.resources.scanner_bytes);
     const auto& test = opened->asked->query.filter;
-    opened->step = test ? std::min(slice, filtering::filter_weight(*test).cells_at_a_time()) : slice;
+    opened->step =
+        test ? std::min(slice, filtering::filter_weight(*test).cells_at_a_time()) : slice;
     const filtering::work_limit compiling;
     opened->abandoned = abandoned_;
     opened->keeps_its_mark = at.has_value();

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include <sys/socket.h>
 
@@ -12,6 +13,7 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t worth_moving = 16 << 10;
+constexpr std::size_t worth_freeing = 256 << 10;
 constexpr std::size_t max_pieces = 64;
 
 } // namespace
@@ -107,6 +109,12 @@ void output_queue::advance(std::size_t written) {
         sent_ = 0;
     } else if (sealed_.empty() && sent_ > 0) {
         seal_tail();
+    }
+    // A peer that stops reading would otherwise hold far more than it has yet to take.
+    if (sent_ >= worth_freeing && sent_ >= sealed_.front().size() / 2) {
+        std::string rest = sealed_.front().substr(sent_);
+        sealed_.front().swap(rest);
+        sealed_size_ -= std::exchange(sent_, 0);
     }
 }
 

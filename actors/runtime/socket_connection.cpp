@@ -325,13 +325,12 @@ void socket_connection::check_later() {
     if (!std::exchange(check_due_, true)) {
         const bool awaits_turn = counted_input_ > 0 && (interest_ & EPOLLIN) == 0;
         const std::chrono::milliseconds period = period_of_checks(awaits_turn, options_);
-        loop_.after(period,
-                    [connection = weak_from_this(), period] {
-                        if (const auto self = connection.lock()) {
-                            self->quiet_for_ += period;
-                            self->check();
-                        }
-                    });
+        loop_.after(period, [connection = weak_from_this(), period] {
+            if (const auto self = connection.lock()) {
+                self->quiet_for_ += period;
+                self->check();
+            }
+        });
     }
 }
 

@@ -3,9 +3,9 @@
 
 #include <sys/socket.h>
 
+#include "actors/runtime/request_budget.hpp"
 #include "actors/runtime/socket_connection.hpp"
 #include "protocol/model/error.hpp"
-#include "actors/runtime/request_budget.hpp"
 
 namespace troupe {
 

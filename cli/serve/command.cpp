@@ -90,11 +90,12 @@ int run_serve(const serve_options& options) {
     };
     const connection_options connections{
         std::make_shared<request_budget>(memory_shares(chosen.node).requests)};
-    const auto gate = std::make_shared<client_gate>(served.loops().size(), limits_of_clients(chosen.node), connections.budget);
+    const auto gate = std::make_shared<client_gate>(
+        served.loops().size(), limits_of_clients(chosen.node), connections.budget);
     const auto native = serve_native(
         served.loops(),
-        {chosen.bind, port(native::default_port), security.port("native", connections)},
-        service_of, gate);
+        {chosen.bind, port(native::default_port), security.port("native", connections)}, service_of,
+        gate);
     const hbase_gateway hbase(
         served.loops(),
         {.address = chosen.bind,
@@ -106,7 +107,7 @@ int run_serve(const serve_options& options) {
          .scanner_lease = chosen.node.scanner_lease,
          .switch_compactions = [&served](bool on) { return served.switch_compactions(on); },
          .bulk_load_from = chosen.bulk_load_from,
- .gate = gate},
+         .gate = gate},
         service_of);
     const thrift_gateway thrift(served.loops(),
                                 {.address = chosen.bind,
@@ -115,14 +116,14 @@ int run_serve(const serve_options& options) {
                                  .connections = security.port("thrift", connections),
                                  .server = hbase.server(),
                                  .scanner_lease = chosen.node.scanner_lease,
- .gate = gate},
+                                 .gate = gate},
                                 service_of);
     const rest_gateway rest(
         served.loops(),
         {.port = {chosen.bind, port(rest_port), security.port("rest", connections)},
          .host_names = chosen.http_hosts,
          .server = hbase.server(),
- .gate = gate},
+         .gate = gate},
         service_of);
     event_loop& first_loop = served.loops().loop(0);
     const feed::forwarder peers(first_loop, served.service_of(first_loop), files->path_of("peers"));

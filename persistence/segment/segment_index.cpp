@@ -30,7 +30,11 @@ segment_index decode(std::string_view bytes) {
     index.latest_version_delete = static_cast<stamp>(in.varint());
     index.counts = {in.varint(), in.varint(), in.varint(), in.varint()};
     index.last_row = in.sized();
-    index.blocks.resize(in.varint());
+    const std::uint64_t count = in.varint();
+    if (count == 0 || count > in.rest().size() || index.compression > compression::zstandard) {
+        checked_reader::throw_malformed();
+    }
+    index.blocks.resize(count);
     std::uint64_t offset = 0;
     for (block_entry& entry : index.blocks) {
         entry.first_row = in.sized();
@@ -104,7 +108,11 @@ segment_index segment_index::read(const readable_file& file, const std::string& 
     if (checksum(bytes, 0) != end.index_checksum) {
         throw_damaged(path, "its index fails its checksum");
     }
-    return decode(bytes);
+    result<segment_index> index = attempt([&] { return decode(bytes); });
+    if (!index.ok()) {
+        throw_damaged(path, "its index is malformed");
+    }
+    return std::move(index).value();
 }
 
 } // namespace troupe

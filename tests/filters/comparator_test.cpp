@@ -128,6 +128,14 @@ BOOST_AUTO_TEST_CASE(a_pattern_that_is_malformed_or_runs_away_is_refused) {
     BOOST_TEST(finds("^.*x.*$", "x" + std::string(5 << 20, 'a')));
 }
 
+BOOST_AUTO_TEST_CASE(a_pattern_that_is_slow_at_every_position_of_a_long_value_is_refused) {
+    const std::string value = std::string(4 << 20, 'a') + "!b";
+    BOOST_TEST(reports(failure_of([&] { finds("(?:a|c){1,9}+a*+[bc]", value); }),
+                       error_code::too_large, "backtracks"));
+    BOOST_TEST(finds("!b$", value));
+    BOOST_TEST(!finds("!c", value));
+}
+
 BOOST_AUTO_TEST_CASE(damaged_patterns_and_values_are_matched_or_refused) {
     mutator damage(11);
     int matched = 0;

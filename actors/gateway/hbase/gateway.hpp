@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "actors/gateway/gate/client_gate.hpp"
 #include "actors/node/service.hpp"
 #include "actors/runtime/listener.hpp"
 #include "protocol/hbase/directory.hpp"
-#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe {
 

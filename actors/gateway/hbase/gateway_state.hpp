@@ -8,13 +8,13 @@
 #include <memory>
 #include <string_view>
 
+#include "actors/gateway/gate/client_gate.hpp"
 #include "actors/gateway/hbase/call_pacer.hpp"
 #include "actors/gateway/hbase/procedure_table.hpp"
 #include "actors/gateway/hbase/scanner_table.hpp"
 #include "actors/node/service.hpp"
 #include "actors/runtime/event_loop.hpp"
 #include "protocol/hbase/system_rows.hpp"
-#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe::hbase {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "persistence/read/filter/regex.hpp"
 #include "persistence/read/filter/filter_work.hpp"
+#include "persistence/read/filter/regex.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe::hbase {

@@ -269,11 +269,12 @@ std::unique_ptr<listener> serve(runtime& loops, const listener_options& port,
     const std::shared_ptr<client_gate> gate = options.gate;
     return std::make_unique<listener>(
         loops, explained,
-        client_gate::guard(gate, [options = std::make_shared<const server_options>(std::move(options)),
-         make_handler = std::move(make_handler)](connection_ptr link) {
-            handler handle = make_handler(*link);
-            return std::make_shared<http_session>(std::move(link), options, std::move(handle));
-        }));
+        client_gate::guard(
+            gate, [options = std::make_shared<const server_options>(std::move(options)),
+                   make_handler = std::move(make_handler)](connection_ptr link) {
+                handler handle = make_handler(*link);
+                return std::make_shared<http_session>(std::move(link), options, std::move(handle));
+            }));
 }
 
 } // namespace troupe::http

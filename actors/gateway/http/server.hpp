@@ -14,10 +14,10 @@
 #include <string>
 #include <vector>
 
+#include "actors/gateway/gate/client_gate.hpp"
 #include "actors/gateway/http/guard.hpp"
 #include "actors/gateway/http/message.hpp"
 #include "actors/runtime/listener.hpp"
-#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe::http {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -80,6 +81,26 @@ private:
     bool closed_ = false;
 };
 
+/// What a connection's gets will take to answer, judged by its last, for the budget.
+class reply_forecast {
+public:
+    std::size_t of(std::size_t gets) const {
+        constexpr std::size_t first_guess = 1 << 20;
+        return bytes_of_a_get_ ? *bytes_of_a_get_ * gets : first_guess;
+    }
+
+    void learn(const batch_reply& reply, std::size_t gets) {
+        std::size_t bytes = 0;
+        for (const result<outcome>& each : reply) {
+            bytes += each.ok() ? each.value().cells.bytes().size() : 0;
+        }
+        bytes_of_a_get_ = bytes / gets;
+    }
+
+private:
+    std::optional<std::size_t> bytes_of_a_get_;
+};
+
 class native_session final : public session {
 public:
     native_session(connection_ptr link, service& node, std::shared_ptr<const client_gate> gate)
@@ -143,12 +164,28 @@ private:
     void serve(native::request_id id, std::size_t size, batch_request& request) {
         request.principal = principal_;
         size += request.operations.size() * sizeof(operation);
-        node_.execute(std::move(request), admit<batch_reply>(id, size));
+        const auto gets = std::ranges::count_if(request.operations, [](const operation& each) {
+            return std::holds_alternative<get>(each);
+        });
+        if (gets == 0) {
+            node_.execute(std::move(request), admit<batch_reply>(id, size));
+            return;
+        }
+        size += forecast_->of(gets);
+        node_.execute(std::move(request),
+                      [forecast = forecast_, gets,
+                       answer = admit<batch_reply>(id, size)](result<batch_reply> reply) {
+                          if (reply.ok()) {
+                              forecast->learn(reply.value(), gets);
+                          }
+                          answer(std::move(reply));
+                      });
     }
 
     void serve(native::request_id id, std::size_t size, scan_request& request) {
         request.principal = principal_;
-        request.max_bytes = std::min(request.max_bytes, gate_ ? gate_->page_bytes(max_page_bytes) : max_page_bytes);
+        request.max_bytes =
+            std::min(request.max_bytes, gate_ ? gate_->page_bytes(max_page_bytes) : max_page_bytes);
         size += request.max_bytes;
         if (request.open) {
             node_.execute(std::move(request), admit<scan_page>(id, size));
@@ -207,6 +244,7 @@ private:
     native_greeting greeting_;
     principal_ptr principal_;
     std::shared_ptr<page_queue> pages_ = std::make_shared<page_queue>(node_);
+    std::shared_ptr<reply_forecast> forecast_ = std::make_shared<reply_forecast>();
     std::uint64_t to_skip_ = 0;
 };
 
@@ -214,9 +252,10 @@ private:
 
 std::unique_ptr<listener> serve_native(runtime& loops, const listener_options& options,
                                        std::function<service&(event_loop&)> service_of,
- const std::shared_ptr<client_gate>& gate) {
+                                       const std::shared_ptr<client_gate>& gate) {
     return std::make_unique<listener>(
-        loops, options, client_gate::guard(gate, [service_of = std::move(service_of), gate](connection_ptr link) {
+        loops, options,
+        client_gate::guard(gate, [service_of = std::move(service_of), gate](connection_ptr link) {
             service& node = service_of(link->loop());
             return std::make_shared<native_session>(std::move(link), node, gate);
         }));

@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
+#include "actors/gateway/gate/client_gate.hpp"
 #include "actors/node/service.hpp"
 #include "actors/runtime/listener.hpp"
-#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe {
 
@@ -14,6 +14,6 @@ namespace troupe {
 /// Throws `error` if the port cannot be had.
 std::unique_ptr<listener> serve_native(runtime& loops, const listener_options& options,
                                        std::function<service&(event_loop&)> service_of,
- const std::shared_ptr<client_gate>& gate = nullptr);
+                                       const std::shared_ptr<client_gate>& gate = nullptr);
 
 } // namespace troupe

@@ -7,10 +7,10 @@
 #include <memory>
 #include <string>
 
+#include "actors/gateway/gate/client_gate.hpp"
 #include "actors/gateway/tables/table_access.hpp"
 #include "actors/runtime/listener.hpp"
 #include "protocol/hbase/directory.hpp"
-#include "actors/gateway/gate/client_gate.hpp"
 
 namespace troupe {
 

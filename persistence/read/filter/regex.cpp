@@ -8,11 +8,11 @@
 #include <fmt/core.h>
 #include <pcre2.h>
 
+#include "persistence/read/filter/filter_work.hpp"
 #include "persistence/read/filter/java_pattern.hpp"
 #include "persistence/read/filter/text_decoder.hpp"
 #include "protocol/model/bytes.hpp"
 #include "protocol/model/error.hpp"
-#include "persistence/read/filter/filter_work.hpp"
 
 namespace troupe::filtering {
 namespace {
