@@ -1,14 +1,11 @@
-"""rest_client.py ROWS FORM WORKLOAD PORT [SECONDS]: the client of tests/bench/rest.
-
-It works on eight connections, and prints how many rows it got, put or scanned.
-"""
+"""A client of REST that gets, puts and scans rows of 10 x 100 bytes, on eight connections."""
 
 import base64
 import gzip
 import http.client
 import json
 import random
-import sys
+import ssl
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -39,11 +36,11 @@ def field(number, data):
 
 
 class Client:
-    def __init__(self, rows, form, port, seed):
+    def __init__(self, rows, form, connection, seed):
         self.rows = rows
         self.form = form
         self.random = random.Random(seed)
-        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+        self.connection = connection
         self.headers = {"Accept": TYPES[form], "Content-Type": TYPES[form]}
         if form == "gzip":
             self.headers["Accept-Encoding"] = "gzip"
@@ -54,7 +51,7 @@ class Client:
         response = self.connection.getresponse()
         data = response.read()
         if response.status not in (200, 201):
-            sys.exit(f"{method} {path} gave {response.status}: {data[:500]!r}")
+            raise RuntimeError(f"{method} {path} gave {response.status}: {data[:500]!r}")
         return gzip.decompress(data) if response.getheader("Content-Encoding") else data
 
     def encode_cells(self):
@@ -75,12 +72,12 @@ class Client:
         else:
             objects = ",".join(f'{{"key":"{text(key)}","Cell":{cells}}}' for key, cells in rows)
             body = f'{{"Row":[{objects}]}}'
-        self.call("PUT", "/bench/batch", body)
+        self.call("PUT", "/rest/batch", body)
         return len(rows)
 
     def load(self):
-        schema = json.dumps({"name": "bench", "ColumnSchema": [{"name": "f"}]})
-        self.call("PUT", "/bench/schema", schema, {"Content-Type": TYPES["json"]})
+        schema = json.dumps({"name": "rest", "ColumnSchema": [{"name": "f"}]})
+        self.call("PUT", "/rest/schema", schema, {"Content-Type": TYPES["json"]})
         for first in range(0, self.rows, BATCH):
             self.put_rows(range(first, min(first + BATCH, self.rows)))
 
@@ -88,7 +85,7 @@ class Client:
         return self.put_rows(self.random.sample(range(self.rows), BATCH))
 
     def get(self):
-        assert len(self.call("GET", "/bench/" + key_of(self.random.randrange(self.rows)))) > 1000
+        assert len(self.call("GET", "/rest/" + key_of(self.random.randrange(self.rows)))) > 1000
         return 1
 
     def scan(self):
@@ -97,31 +94,41 @@ class Client:
         bounds = {"startRow": key_of(first), "endRow": key_of(first + SCAN)}
         scanner = {name: text(key.encode()) for name, key in bounds.items()} | {"caching": SCAN}
         headers = {"Content-Type": TYPES["json"]}
-        self.connection.request("POST", "/bench/scanner", json.dumps(scanner), headers)
+        self.connection.request("POST", "/rest/scanner", json.dumps(scanner), headers)
         opened = self.connection.getresponse()
         opened.read()
-        path = "/bench/scanner/" + opened.getheader("Location").rsplit("/", 1)[1]
+        path = "/rest/scanner/" + opened.getheader("Location").rsplit("/", 1)[1]
         assert len(self.call("GET", path)) > 1000 * SCAN
         self.call("DELETE", path)
         return SCAN
 
 
-def main(rows, form, workload, port, seconds=0):
-    if workload == "load":
-        Client(int(rows), form, int(port), 0).load()
-        return
-    clients = [Client(int(rows), form, int(port), seed) for seed in range(CONNECTIONS)]
-    deadline = time.monotonic() + float(seconds)
+class RestLoad:
+    """Loads the table. `keys` are those of a node with TLS."""
 
-    def work(client):
-        count = 0
-        while time.monotonic() < deadline:
-            count += getattr(client, workload)()
-        return count
+    def __init__(self, server, port, rows, keys=None):
+        self.server, self.port, self.rows = server, port, rows
+        self.tls = None
+        if keys:
+            user = keys / "users/admin"
+            self.tls = ssl.create_default_context(cafile=user / "ca.pem")
+            self.tls.load_cert_chain(user / "user.pem", user / "user.key")
+        Client(rows, "protobuf", self.connect(), 0).load()
 
-    with ThreadPoolExecutor(CONNECTIONS) as pool:
-        print(sum(pool.map(work, clients)))
+    def connect(self):
+        if self.tls:
+            return http.client.HTTPSConnection("127.0.0.1", self.port, timeout=120, context=self.tls)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
 
+    def timed(self, workload, seconds, form):
+        clients = [Client(self.rows, form, self.connect(), seed) for seed in range(CONNECTIONS)]
+        deadline = time.monotonic() + seconds
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        def work(client):
+            count = getattr(client, workload)()
+            while time.monotonic() < deadline:
+                count += getattr(client, workload)()
+            return count
+
+        with ThreadPoolExecutor(CONNECTIONS) as pool:
+            return self.server.timed(lambda: sum(pool.map(work, clients)))

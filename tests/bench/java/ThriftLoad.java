@@ -1,15 +1,13 @@
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
+import javax.net.SocketFactory;
+import javax.net.ssl.SSLSocketFactory;
 import org.apache.hadoop.hbase.thrift.generated.BatchMutation;
 import org.apache.hadoop.hbase.thrift.generated.ColumnDescriptor;
 import org.apache.hadoop.hbase.thrift.generated.Hbase;
@@ -28,12 +26,12 @@ import org.apache.thrift.protocol.TProtocol;
 import org.apache.thrift.transport.TSocket;
 
 /**
- * ThriftLoad 1|2 load PORT, or ThriftLoad 1|2 get|scan|put PORT SECONDS, which prints how many rows
- * it read or wrote. It uses HBase's generated clients, on the binary protocol without frames.
+ * `ThriftLoad 1|2 PORT`, whose commands are `load` and `get|scan|put SECONDS`. It uses HBase's generated
+ * clients, on the binary protocol without frames, and TLS if Java is given a trust store.
  */
 public class ThriftLoad {
   static final int ROWS = Integer.getInteger("rows");
-  static final int THREADS = Integer.getInteger("threads");
+  static final int THREADS = 8;
   static final int COLUMNS = 10;
   static final int BATCH = 100;
   static final int PAGES = 10;
@@ -143,9 +141,10 @@ public class ThriftLoad {
     }
   }
 
-  static Service connect(String service, int port) throws TException {
-    TSocket socket = new TSocket("127.0.0.1", port);
-    socket.open();
+  static Service connect(String service, int port) throws IOException, TException {
+    boolean secure = System.getProperty("javax.net.ssl.trustStore") != null;
+    SocketFactory sockets = secure ? SSLSocketFactory.getDefault() : SocketFactory.getDefault();
+    TSocket socket = new TSocket(sockets.createSocket("127.0.0.1", port));
     TProtocol protocol = new TBinaryProtocol(socket);
     ByteBuffer table = bytes("thrift" + service);
     return service.equals("1")
@@ -153,51 +152,43 @@ public class ThriftLoad {
         : new Two(new THBaseService.Client(protocol), table);
   }
 
-  static void expect(int wanted, int found) {
-    if (found != wanted) throw new IllegalStateException("wanted " + wanted + ", found " + found);
-  }
-
   /** Returns the number of rows. */
   static int step(Service service, String workload) throws TException {
     ThreadLocalRandom random = ThreadLocalRandom.current();
     switch (workload) {
       case "get":
-        expect(COLUMNS, service.get(random.nextInt(ROWS)));
+        Commands.expect(COLUMNS, service.get(random.nextInt(ROWS)), "a row's cells");
         return 1;
       case "put":
         service.put(random.ints(BATCH, 0, ROWS).toArray());
         return BATCH;
       default:
         int scanner = service.open(random.nextInt(ROWS - BATCH * PAGES));
-        for (int page = 0; page < PAGES; page++) expect(BATCH, service.next(scanner));
+        for (int page = 0; page < PAGES; page++) {
+          Commands.expect(BATCH, service.next(scanner), "a page's rows");
+        }
         service.close(scanner);
         return BATCH * PAGES;
     }
   }
 
-  public static void main(String[] arguments) throws Exception {
-    int port = Integer.parseInt(arguments[2]);
-    if (arguments[1].equals("load")) {
-      Service service = connect(arguments[0], port);
-      service.createTable();
-      for (int row = 0; row < ROWS; row += BATCH) {
-        service.put(IntStream.range(row, row + BATCH).toArray());
-      }
-      return;
+  static long load(Service service) throws TException {
+    service.createTable();
+    for (int row = 0; row < ROWS; row += BATCH) {
+      service.put(IntStream.range(row, row + BATCH).toArray());
     }
-    long end = System.nanoTime() + Long.parseLong(arguments[3]) * 1_000_000_000;
-    Callable<Long> work =
-        () -> {
-          Service service = connect(arguments[0], port);
-          long rows = 0;
-          while (System.nanoTime() < end) rows += step(service, arguments[1]);
-          return rows;
-        };
-    ExecutorService pool = Executors.newFixedThreadPool(THREADS);
-    List<Future<Long>> counts = pool.invokeAll(Collections.nCopies(THREADS, work));
-    pool.shutdown();
-    long rows = 0;
-    for (Future<Long> count : counts) rows += count.get();
-    System.out.println(rows);
+    return ROWS;
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    Service[] services = new Service[THREADS];
+    for (int thread = 0; thread < THREADS; thread++) {
+      services[thread] = connect(arguments[0], Integer.parseInt(arguments[1]));
+    }
+    Commands.serve(
+        words ->
+            words[0].equals("load")
+                ? load(services[0])
+                : Commands.repeat(THREADS, words[1], thread -> step(services[thread], words[0])));
   }
 }

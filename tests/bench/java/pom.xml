@@ -1,0 +1,20 @@
+<!-- The benchmarks' peers and tools. jvm.py picks each program's jars by name. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>troupe</groupId>
+  <artifactId>bench</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency><groupId>com.hazelcast</groupId><artifactId>hazelcast</artifactId><version>5.7.0</version></dependency>
+    <dependency><groupId>org.apache.ignite</groupId><artifactId>ignite-core</artifactId><version>2.18.0</version></dependency>
+    <dependency><groupId>site.ycsb</groupId><artifactId>core</artifactId><version>0.17.0</version></dependency>
+    <dependency><groupId>org.jruby</groupId><artifactId>jruby-complete</artifactId><version>9.2.13.0</version></dependency>
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-shell</artifactId>
+      <version>2.4.17</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,1 @@
+"""Each module is a suite: `measure(run)` starts its servers and reports its rows."""
