@@ -73,7 +73,10 @@ bool kerberos_login::advance(std::string_view& input) {
     }
     // A failure is the exception's class, and then its words.
     auto message = sasl::take_packet(input, max_challenge_size);
-    if (message && !has_passed && (message = sasl::take_packet(input, max_challenge_size))) {
+    if (message && !has_passed) {
+        message = sasl::take_packet(input, max_challenge_size);
+    }
+    if (message && !has_passed) {
         throw error(error_code::not_authenticated,
                     "the server refuses the ticket: " + printable(*message));
     }

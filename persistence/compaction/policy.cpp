@@ -82,8 +82,10 @@ stamp purge_horizon(const family_view& family, stamp now, bool replicated) {
     if (settings.keep_deleted_cells == keep_deleted::no) {
         return latest_stamp;
     }
-    // A marker before every put masks nothing, but other copies may hold puts that this one lacks.
-    stamp earliest_put = replicated ? stamp{0} : latest_stamp;
+    // A marker before every put masks nothing. Among copies a purge also covers what is unflushed,
+    // whose stamps are not known here.
+    const bool all_known = !replicated || std::ranges::all_of(family.memstores, &memstore::empty);
+    stamp earliest_put = all_known ? latest_stamp : stamp{0};
     for (const segment_slice& slice : family.segments) {
         earliest_put = std::min(earliest_put, slice.source->index().earliest_put);
     }
