@@ -132,7 +132,7 @@ private:
         if (++place != end) {
             const contents::row& next = *place->found;
             prefetch(next.first_write.bytes.data(), next.first_write.bytes.size());
-            prefetch(next.columns, 256);
+            prefetch(next.columns, next.columns == nullptr ? 0 : 256);
         }
     }
 

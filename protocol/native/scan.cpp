@@ -41,9 +41,11 @@ std::string number_text(long double number) {
 }
 
 long double read_number(capnp::Data::Reader from) {
-    const std::string_view text = as_view(from);
+    // For a long double, GCC 12's library reads past the end of what starts like "inf".
+    const std::string text = as_string(from) + std::string(16, '\0');
     long double number = 0;
-    if (std::from_chars(text.begin(), text.end(), number).ec == std::errc::invalid_argument) {
+    if (std::from_chars(text.data(), text.data() + from.size(), number).ec ==
+        std::errc::invalid_argument) {
         throw_malformed("a total is not a number");
     }
     return number;

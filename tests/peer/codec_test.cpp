@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(every_kind_of_message_is_read_as_it_was_written) {
 }
 
 BOOST_AUTO_TEST_CASE(an_append_keeps_every_member_and_owns_its_entries) {
-    const region_message arrived = carried(std::get<region_message>(samples()[3]));
+    const region_message arrived = carried(std::get<region_message>(samples()[4]));
     BOOST_TEST((arrived.region == region_id{1} && arrived.epoch == epoch{2} && arrived.round == 3));
     const auto& body = std::get<append>(arrived.body);
     BOOST_TEST((body.previous == log_position{epoch{4}, sequence{5}} &&
@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(an_append_keeps_every_member_and_owns_its_entries) {
 }
 
 BOOST_AUTO_TEST_CASE(a_forwarded_request_keeps_its_principal_and_reach) {
-    const auto batch = std::get<batch_request>(carried(std::get<call>(samples()[19])).request);
+    const auto batch = std::get<batch_request>(carried(std::get<call>(samples()[20])).request);
     BOOST_TEST((batch.principal->user == "ada" && batch.principal->address == "here"));
     BOOST_TEST((batch.reach == reach::local_copy && batch.operations.size() == 2));
 }
