@@ -10,7 +10,7 @@ set_source_files_properties(hfile/reader.cpp PROPERTIES
   COMPILE_DEFINITIONS PROTOZERO_USE_VIEW=std::string_view)
 
 # The archive is a library apart, so that only its users link libcurl.
-troupe_sources(archive_sources archive)
+troupe_sources(archive_sources ./archive)
 get_target_property(sources troupe_persistence SOURCES)
 list(REMOVE_ITEM sources ${archive_sources})
 set_target_properties(troupe_persistence PROPERTIES SOURCES "${sources}")
