@@ -1,6 +1,7 @@
 #include "persistence/segment/segment_writer.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "persistence/files/checksum.hpp"
 #include "persistence/segment/compression.hpp"
@@ -11,6 +12,13 @@ namespace troupe {
 namespace {
 
 constexpr std::uint32_t cells_per_piece = 64;
+
+/// Regions split between blocks, and thousands of small rows would fold into one. So a segment's
+/// first blocks of them are shorter.
+bool starts_early_block(const piece& next, std::uint64_t rows_before) {
+    return !next.continuation && next.cells.bytes.size() < folding::largest_piece &&
+           rows_before >= 256 && rows_before <= 4096 && std::has_single_bit(rows_before);
+}
 
 } // namespace
 
@@ -82,7 +90,8 @@ void segment_writer::add_piece(std::string_view row, const cell_run& cells, bool
     const piece next{row, cells, within_row_, continued};
     within_row_ = continued;
     const std::uint64_t hash = hash_row(row);
-    if (!block_.empty() && !block_.try_add(next, hash)) {
+    if (!block_.empty() &&
+        (starts_early_block(next, index_.counts.rows) || !block_.try_add(next, hash))) {
         write_block();
     }
     if (block_.empty()) {

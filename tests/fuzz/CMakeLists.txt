@@ -15,11 +15,6 @@ if(NOT TROUPE_FUZZ)
   return()
 endif()
 
-# Clang warns of what GCC 12's std::stable_sort uses.
-foreach(library persistence archive fuzz_targets)
-  target_compile_options(troupe_${library} PRIVATE -Wno-deprecated-declarations)
-endforeach()
-
 # The libraries that hold these would bring the whole server into the build.
 set(parsers
   actors/client/operations

@@ -186,6 +186,16 @@ BOOST_AUTO_TEST_CASE(the_middle_key_of_all_three_letter_rows_has_neighbours_on_b
                middle);
 }
 
+BOOST_AUTO_TEST_CASE(a_few_thousand_small_rows_have_a_middle_key) {
+    fake_node node(one_family());
+    for (int number = 1000; number < 4000; ++number) {
+        node.execute(make_put(std::to_string(number), {{"f:", "v"}}));
+    }
+    node.flush();
+    const std::string middle = middle_key(*node.store_holding("1").view()).value();
+    BOOST_TEST(std::abs(std::stoi(middle) - 2500) <= 750);
+}
+
 BOOST_AUTO_TEST_CASE(one_wide_row_has_no_middle_key_and_is_split_from_its_neighbour) {
     fake_node node(one_family({{"BLOCKSIZE", "1024"}}));
     for (int column = 0; column < 100; ++column) {

@@ -139,7 +139,7 @@ private:
                 holders.push_back(each.get());
             }
         }
-        std::ranges::stable_sort(holders, {}, &member::last_clear);
+        std::ranges::sort(holders, {}, &member::last_clear);
         for (member* next : holders) {
             if (!holds_too_much()) {
                 break;
@@ -160,7 +160,7 @@ private:
         std::vector<member*>& most = std::ranges::max_element(by_host, {}, [](const auto& host) {
                                          return host.second.size();
                                      })->second;
-        std::ranges::stable_sort(most, {}, &member::last_served);
+        std::ranges::sort(most, {}, &member::last_served);
         most.resize(std::min(most.size() / 2, members_.size() / 64) + 1);
         for (member* next : most) {
             close(*next, fmt::format("{} connections are open, its host has the most, and it has "
