@@ -122,6 +122,8 @@ class RestLoad:
 
     def timed(self, workload, seconds, form):
         clients = [Client(self.rows, form, self.connect(), seed) for seed in range(CONNECTIONS)]
+        for client in clients:
+            client.get()  # Opens its connection.
         deadline = time.monotonic() + seconds
 
         def work(client):

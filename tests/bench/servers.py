@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from xml.etree import ElementTree
 
 import jvm
 from figures import Peer, Sample
-from processes import ROOT, Process, Run, Server, await_that, output_of
+from processes import ROOT, Process, Run, Server, await_that, expect, output_of
 
 HBASE = Peer("HBase")
 
@@ -72,16 +73,12 @@ class Store(Server):
 
     def generate(self, *arguments: object, **options: Any) -> Sample:
         """One workload of `troupe bench`, which checks its results."""
-
-        def work() -> Sample:
-            line = json.loads(output_of(self.run.troupe, "bench", "--json", *arguments, **options))
-            return Sample(line["operations"], line["operations"] / line["per_second"], tail_ms=line["p999_ms"],
-                          longest_ms=line["max_ms"])
-
-        return self.timed(work)
+        line = json.loads(output_of(self.run.troupe, "bench", "--json", *arguments, **options))
+        return Sample(line["operations"], line["operations"] / line["per_second"], tail_ms=line["p999_ms"],
+                      longest_ms=line["max_ms"])
 
     def rpc_bench(self, *arguments: object, **options: Any) -> Sample:
-        return self.generate(*self.rpc_options, *arguments, **options)
+        return self.timed(lambda: self.generate(*self.rpc_options, *arguments, **options))
 
     def rpc_load(self, rows: int, regions: int = 4) -> Sample:
         self.tables.ask("drop", "bench")
@@ -134,7 +131,7 @@ class Troupe(Store):
         return self.command("shell", "-n", given=script)
 
     def bench(self, *arguments: object, **options: Any) -> Sample:
-        return self.generate(*self.connection, *arguments, **options)
+        return self.timed(lambda: self.generate(*self.connection, *arguments, **options))
 
     def load(self, rows: int, regions: int = 1) -> Sample:
         """Times the load of the table `bench`, and then lets it come to rest."""
@@ -142,6 +139,15 @@ class Troupe(Store):
         self.shell("flush 'bench'")
         self.await_rest(2 * self.run.seconds)
         return sample
+
+    def restart(self, killed: bool) -> float:
+        """Of a single node. Returns the milliseconds until it has served a row of `bench`."""
+        (node,) = self.processes
+        node.kill() if killed else node.stop()
+        began = time.monotonic()
+        node.start()
+        expect("1 row(s)" in self.shell("scan 'bench', LIMIT => 1"), True, "whether a restarted node has a row")
+        return (time.monotonic() - began) * 1000
 
     def await_health(self) -> str:
         status = [self.run.troupe, "status", *self.connection]

@@ -23,7 +23,7 @@ PLANNED = {
 
 
 def longest_native_call(grid: Troupe, seconds: float) -> float:
-    return grid.bench("update", "--depth", 1, "--seconds", seconds).longest_ms
+    return grid.generate(*grid.connection, "update", "--depth", 1, "--seconds", seconds).longest_ms
 
 
 def longest_java_call(port: int, seconds: float) -> float:

@@ -1,6 +1,5 @@
 """Ten times the data, data at four times the memory, many regions and many connections."""
 
-import time
 from operator import methodcaller
 
 from figures import rates, ratios
@@ -11,15 +10,10 @@ ROW_BYTES = 1150  # As stored.
 
 
 def restart(troupe: Troupe, killed: bool) -> float:
-    """Milliseconds until a row is read. A kill comes after updates, so that there is a log to replay."""
-    (node,) = troupe.processes
+    """A kill comes after updates, so that there is a log to replay."""
     if killed:
         troupe.bench("update", "--operations", troupe.run.rows // 2)
-    node.kill() if killed else node.stop()
-    began = time.monotonic()
-    node.start()
-    troupe.shell("scan 'bench', LIMIT => 1")
-    return (time.monotonic() - began) * 1000
+    return troupe.restart(killed)
 
 
 def ten_times_the_data(run: Run) -> None:

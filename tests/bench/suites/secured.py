@@ -16,5 +16,5 @@ def measure(run: Run) -> None:
     output_of("openssl", "pkcs12", "-export", "-in", node / "node.pem", "-inkey", node / "node.key", "-out", store,
               "-passout", "stdin", given=client["hbase.rpc.tls.keystore.password"] + "\n")
     server = {**client, "hbase.client.netty.tls.enabled": "false", "hbase.server.netty.tls.enabled": "true",
-              "hbase.rpc.tls.keystore.location": store, "hbase.rpc.tls.verify.client.hostname": "false"}
+              "hbase.rpc.tls.keystore.location": store, "hbase.server.netty.tls.verify.client.hostname": "false"}
     ycsb.compare(run, Troupe(run, keys=keys), HBase(run, server, client_settings=client), ", everything on", scope=1)

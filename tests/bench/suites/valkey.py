@@ -2,7 +2,6 @@
 
 import csv
 import random
-import time
 
 from figures import Peer, rates
 from processes import CACHE, Process, Run, Server, expect, output_of
@@ -50,16 +49,11 @@ def rows_in_valkey(run: Run) -> dict[str, float]:
 
 def rows_in_troupe(run: Run) -> dict[str, float]:
     with Troupe(run) as troupe:
-        (node,) = troupe.processes
-        figures = {"start": node.start_seconds * 1000, "load": rates([troupe.load(run.rows)])[0],
+        figures = {"start": troupe.processes[0].start_seconds * 1000, "load": rates([troupe.load(run.rows)])[0],
                    "memory": troupe.resident_bytes() / run.rows}
         for workload in ["read", "count", "filter", "scan", "increment", "update"]:
             (figures[workload],) = rates([troupe.bench(workload, "--seconds", run.seconds)])
-        node.kill()
-        began = time.monotonic()
-        node.start()
-        troupe.bench("read", "--operations", 1)
-        return {**figures, "restart": (time.monotonic() - began) * 1000}
+        return {**figures, "restart": troupe.restart(killed=True)}
 
 
 def compare_rows(run: Run) -> None:
