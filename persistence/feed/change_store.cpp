@@ -176,7 +176,7 @@ change_trim change_store::plan_trim(const change_limits& limits) const {
         return planned;
     }
     std::vector<segment_slice> by_age = files;
-    std::ranges::sort(by_age, {}, [](const segment_slice& file) {
+    std::ranges::sort(by_age, {}, [&](const segment_slice& file) {
         return std::pair(latest_in(file), last_change(*file.source));
     });
     feed_marks next = marks;
