@@ -34,14 +34,14 @@ struct trial {
 /// Makes trials, and notes which kinds of request they cover.
 struct trials {
     template <class Make>
-    void made(std::string name, rights any_of, const scope& where, Make make) {
+    void made(std::string name, rights any_of, const scope& where, const Make& make) {
         kinds.insert(admin_request(decltype(make()){}).index());
         all.push_back(
             {std::move(name), any_of, where, [make](client& as) { as.administer(make()); }});
     }
 
     template <class Request>
-    void request(std::string name, rights any_of, const scope& where, Request asked) {
+    void request(std::string name, rights any_of, const scope& where, const Request& asked) {
         made(std::move(name), any_of, where, [asked] { return asked; });
     }
 
@@ -137,7 +137,7 @@ void add_schemas(trials& list) {
 }
 
 void add_cluster(trials& list) {
-    const auto add = [&](const char* name, auto request) {
+    const auto add = [&](const char* name, const auto& request) {
         list.request(name, manage, on_cluster, request);
     };
     add("set_switch", admin::set_switch{cluster_switch::cleaner});

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <utility>
 
 #include <boost/test/unit_test.hpp>
 
@@ -71,7 +72,7 @@ public:
 
 private:
     void step() {
-        if (countdown >= 0 && countdown-- == 0) {
+        if (std::exchange(countdown, std::max(countdown - 1, -1)) == 0) {
             other_program();
         }
     }

@@ -7,6 +7,9 @@ target_link_libraries(troupe_fuzz_targets
   PUBLIC troupe_model
   PRIVATE troupe_archive troupe_json troupe_peer_wire troupe_rest troupe_thrift)
 
+add_library(troupe_fuzz_engine OBJECT engine/main.cpp)
+target_link_libraries(troupe_fuzz_engine PUBLIC troupe_fuzz_targets)
+
 if(NOT TROUPE_FUZZ)
   target_link_libraries(troupe_fuzz_targets
     PRIVATE troupe_client troupe_gateway_rest troupe_test_support troupe_transfer)
@@ -28,6 +31,6 @@ find_package(Boost 1.81 REQUIRED COMPONENTS json)
 target_sources(troupe_fuzz_targets PRIVATE ${parsers})
 target_link_libraries(troupe_fuzz_targets PRIVATE Boost::json absl::strings absl::flat_hash_set)
 
-add_executable(fuzzer engine/main.cpp)
-target_link_libraries(fuzzer PRIVATE troupe_fuzz_targets)
+add_executable(fuzzer)
+target_link_libraries(fuzzer PRIVATE troupe_fuzz_engine)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -16,6 +16,7 @@ troupe::fuzz::target& chosen() {
 
 } // namespace
 
+// NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started.
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
     const char* name = std::getenv("FUZZ_TARGET");
     for (const auto& each : troupe::fuzz::all_targets()) {
@@ -36,6 +37,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
     }
     return 0;
 }
+// NOLINTEND(concurrency-mt-unsafe)
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
     troupe::fuzz::feed(chosen(), {reinterpret_cast<const char*>(bytes), size});

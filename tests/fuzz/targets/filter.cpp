@@ -14,7 +14,7 @@ using testing::message;
 
 template <class Decode>
 auto running(Decode decode) {
-    return [decode](std::string_view bytes) {
+    return [decode = std::move(decode)](std::string_view bytes) {
         static const filtered_table table("a f:a=1 f:a@2=1 f:q=y g:b=2 | r1 f:a=2 | r2 g:c=3");
         const std::shared_ptr<const filter> test = decode(bytes);
         table.scan(*test, {.reversed = bytes.size() % 2 == 0});
