@@ -159,14 +159,14 @@ BOOST_FIXTURE_TEST_CASE(a_node_whose_log_is_damaged_sets_its_files_aside_and_is_
 }
 
 BOOST_AUTO_TEST_CASE(a_table_written_under_one_prefix_spreads_over_the_nodes) {
-    cluster nodes(3, "max_region_size = '512K'\nflush_size = '128K'");
+    cluster nodes(3, "max_region_size = '64K'\nflush_size = '128K'");
     client user({.address = nodes.node(0).address()});
-    load_things(user, 20'000, 1);
+    load_things(user, 40'000, 1);
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         BOOST_TEST(eventually([&] { return primaries_on(nodes, nodes.node(index)) >= 2; }),
                    nodes.logs());
     }
-    BOOST_TEST(holds_things(user, 20'000));
+    BOOST_TEST(holds_things(user, 40'000));
 }
 
 BOOST_AUTO_TEST_CASE(each_region_has_a_copy_in_each_zone) {
