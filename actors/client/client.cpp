@@ -1,5 +1,6 @@
 #include "actors/client/client.hpp"
 
+#include "actors/client/engine/blocked_caller.hpp"
 #include "actors/client/engine/spawn.hpp"
 #include "actors/runtime/loop_actor.hpp"
 
@@ -17,6 +18,10 @@ void check_may_block() {
     }
 }
 
+[[noreturn]] void throw_closed() {
+    throw error(error_code::unavailable, "the client has been closed");
+}
+
 /// A future, and the callback that fulfils it.
 template <class Value>
 struct pending {
@@ -30,7 +35,7 @@ struct pending {
         try {
             return future.get();
         } catch (const std::future_error&) {
-            throw error(error_code::unavailable, "the client has been closed");
+            throw_closed();
         }
     }
 
@@ -160,7 +165,14 @@ outcome client::execute(const table_name& table, operation request) {
 
 batch_reply client::execute(const table_name& table, std::vector<operation> requests) {
     check_may_block();
-    return pending<batch_reply>{submit(table, std::move(requests))}.wait();
+    engine::blocked_caller caller;
+    tell(state_->actor,
+         ask::execute{table, std::move(requests), caller.callback(state_->loops.loop(0))});
+    std::optional<batch_reply> results = caller.wait();
+    if (!results) {
+        throw_closed();
+    }
+    return std::move(*results);
 }
 
 std::future<outcome> client::submit(const table_name& table, operation request) {

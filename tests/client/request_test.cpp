@@ -289,6 +289,23 @@ BOOST_AUTO_TEST_CASE(closing_a_client_answers_what_is_outstanding) {
     BOOST_TEST(reports(failure_of([&] { rows.next(); }), error_code::unavailable, "closed"));
 }
 
+BOOST_AUTO_TEST_CASE(each_of_many_blocked_threads_is_woken_with_its_own_answer) {
+    constexpr std::int64_t calls = 50;
+    std::vector<std::future<std::int64_t>> sums(100);
+    for (int number = 0; auto& sum : sums) {
+        sum = std::async(std::launch::async, [this, row = row_key(number++)] {
+            std::int64_t seen = 0;
+            for (std::int64_t call = 0; call < calls; ++call) {
+                seen += things.increment(row, "f:n");
+            }
+            return seen;
+        });
+    }
+    for (auto& sum : sums) {
+        BOOST_TEST(sum.get() == calls * (calls + 1) / 2);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_blocking_call_in_a_callback_is_refused_and_not_sent) {
     std::promise<std::optional<error>> failure;
     grid.submit(things.name(), {make_get("r")}, [&](const batch_reply&) {
