@@ -45,11 +45,21 @@ struct memstore::contents {
         std::string_view, column*, std::less<>,
         std::pmr::polymorphic_allocator<std::pair<const std::string_view, column*>>>;
 
-    /// A narrow row that has had one write stays the run that it came as. Others have `columns`.
+    struct later_write {
+        const later_write* previous;
+        std::string_view run;
+    };
+
+    static constexpr std::size_t most_unindexed_writes = 5;
+
+    /// A narrow row that has had few writes stays the runs that they came as, and a reader merges
+    /// them. Others have `columns`.
     struct row {
         std::string_view key;
         cell_run first_write;
+        const later_write* last_write = nullptr;
         column_map* columns = nullptr;
+        std::uint8_t writes = 1; ///< Until it has `columns`.
         bool has_family_marker = false;
     };
 

@@ -39,6 +39,24 @@ void index_run(arena& memory, contents::row& row, std::string_view run) {
 void index_row(arena& memory, contents::row& row) {
     row.columns = memory.make<contents::column_map>(&memory);
     index_run(memory, row, row.first_write.bytes);
+    for (const auto* later = row.last_write; later != nullptr; later = later->previous) {
+        index_run(memory, row, later->run);
+    }
+}
+
+void add_later_write(arena& memory, contents::row& row, const cell_run& run) {
+    if (row.columns == nullptr && row.writes < contents::most_unindexed_writes &&
+        run.count <= widest_unindexed_row) {
+        auto* const added = memory.make<contents::later_write>(row.last_write);
+        added->run = memory.copy(run.bytes);
+        row.last_write = added;
+        ++row.writes;
+        return;
+    }
+    if (row.columns == nullptr) {
+        index_row(memory, row);
+    }
+    index_run(memory, row, memory.copy(run.bytes));
 }
 
 } // namespace
@@ -61,10 +79,7 @@ void memstore::add(std::string_view row, const cell_run& run) {
                                               })
                                 ->found;
     if (added == nullptr) {
-        if (found.columns == nullptr) {
-            index_row(memory, found);
-        }
-        index_run(memory, found, memory.copy(run.bytes));
+        add_later_write(memory, found, run);
         return;
     }
 

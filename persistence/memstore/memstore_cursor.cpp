@@ -6,6 +6,43 @@ namespace {
 
 using contents = memstore::contents;
 
+/// The cells of a few runs, in order.
+class run_merge {
+public:
+    void start(const contents::row& row) {
+        count_ = 0;
+        heads_[count_++] = cell_span(row.first_write.bytes).begin();
+        for (const auto* later = row.last_write; later != nullptr; later = later->previous) {
+            heads_[count_++] = cell_span(later->run).begin();
+        }
+        choose();
+    }
+
+    /// Null at the end.
+    const cell* current() const {
+        return count_ == 0 ? nullptr : &*heads_[first_];
+    }
+
+    void advance() {
+        if (++heads_[first_] == cell_span::end()) {
+            heads_[first_] = heads_[--count_];
+        }
+        choose();
+    }
+
+private:
+    void choose() {
+        first_ = 0;
+        for (std::size_t other = 1; other < count_; ++other) {
+            first_ = sorts_before(*heads_[other], *heads_[first_]) ? other : first_;
+        }
+    }
+
+    std::array<cell_span::iterator, contents::most_unindexed_writes> heads_;
+    std::size_t count_ = 0;
+    std::size_t first_ = 0;
+};
+
 class memstore_cursor final : public cursor {
 public:
     memstore_cursor(contents& store, std::string_view family, const sequence& mark)
@@ -36,7 +73,7 @@ public:
 
     void next_cell() override {
         if (columns_ == nullptr) {
-            on_cell_ = next_in_run();
+            next_unindexed();
             return;
         }
         refresh_column();
@@ -47,7 +84,7 @@ public:
     void seek_column(std::string_view qualifier, bool after) override {
         if (columns_ == nullptr) {
             while (on_cell_ && precedes(current_.qualifier, qualifier, after)) {
-                on_cell_ = next_in_run();
+                next_unindexed();
             }
             return;
         }
@@ -132,6 +169,7 @@ private:
         if (++place != end) {
             const contents::row& next = *place->found;
             prefetch(next.first_write.bytes.data(), next.first_write.bytes.size());
+            prefetch(next.last_write, next.last_write == nullptr ? 0 : 128);
             prefetch(next.columns, next.columns == nullptr ? 0 : 256);
         }
     }
@@ -146,6 +184,13 @@ private:
         on_row_ = true;
         row_ = row.key;
         columns_ = row.columns;
+        merges_ = columns_ == nullptr && row.last_write != nullptr;
+        if (merges_) {
+            whole_row_ = {};
+            runs_.start(row);
+            show_merged();
+            return on_cell_;
+        }
         if (columns_ == nullptr) {
             whole_row_ = row.first_write;
             enter_run(whole_row_.bytes);
@@ -158,6 +203,26 @@ private:
         return on_cell_;
     }
 
+    void next_unindexed() {
+        if (merges_) {
+            runs_.advance();
+            show_merged();
+        } else {
+            on_cell_ = next_in_run();
+        }
+    }
+
+    void show_merged() {
+        while (runs_.current() != nullptr && !sees(runs_.current()->sequence)) {
+            runs_.advance();
+        }
+        on_cell_ = runs_.current() != nullptr;
+        if (on_cell_) {
+            current_.qualifier = runs_.current()->qualifier;
+            show(*runs_.current());
+        }
+    }
+
     void enter_column(contents::column_map::const_iterator place) {
         column_ = place;
         on_cell_ = place != columns_->end();
@@ -168,7 +233,7 @@ private:
         }
     }
 
-    void show(const contents::version& version) {
+    void show(const auto& version) {
         current_.value = version.value;
         current_.stamp = version.stamp;
         current_.sequence = version.sequence;
@@ -217,7 +282,10 @@ private:
     int lead_ = 0;
     const contents::row* entered_ = nullptr;
 
-    const contents::column_map* columns_ = nullptr; ///< Null while the row is read as a run.
+    bool merges_ = false;
+    run_merge runs_;
+
+    const contents::column_map* columns_ = nullptr; ///< Null while the row is read as runs.
     contents::column_map::const_iterator column_;
     contents::version_set::const_iterator version_;
     bool in_rest_ = false;
