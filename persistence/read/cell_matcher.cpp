@@ -64,6 +64,15 @@ cell_decision cell_matcher::match(std::string_view row, const cell& candidate) {
     return match_version(row, candidate);
 }
 
+cell_decision cell_matcher::match_plain(std::string_view row, const cell& candidate) {
+    if (!passes_plain_runs_ || !hinted_.empty() || candidate.qualifier.empty()) {
+        return match(row, candidate);
+    }
+    column_ = candidate.qualifier;
+    returned_ = 0;
+    return filter_ != nullptr ? ask_filter(row, candidate, true) : leave_column(true);
+}
+
 /// False if the column is not wanted and holds nothing that bears on those that are.
 bool cell_matcher::start_column(std::string_view qualifier) {
     column_closed_ = false;

@@ -55,6 +55,9 @@ public:
     /// The bytes of the current column's cells must last, or `detach` be called before they go.
     cell_decision match(std::string_view row, const cell& candidate);
 
+    /// The same for a row that is one plain run, where often only the filter has a say.
+    cell_decision match_plain(std::string_view row, const cell& candidate);
+
     /// After `cell_move::wanted_column`.
     std::string_view wanted_column() const {
         return *wanted_;

@@ -59,13 +59,24 @@ public:
 
     /// False, with nothing added, if a limit would fall within the run.
     bool add_run(std::string_view row, std::string_view family, const cell_run& run) {
-        const std::uint64_t cost = run.bytes.size() + (run.count * overhead(row, family));
-        if ((in_piece_ ? piece_cells_ : 0) + run.count > batch_ ||
-            (allow_partial_ && bytes_ + cost > limits_.bytes) || (!in_piece_ && is_full())) {
+        const std::uint64_t cost = cost_of(row, family, run);
+        if (!has_room_for(run, cost)) {
             return false;
         }
         grow(row, run.count, run.bytes.size(), cost);
         sink_->add_run(family, run);
+        return true;
+    }
+
+    /// Between pieces: the same for a run that is all of its row.
+    bool add_row(std::string_view row, std::string_view family, const cell_run& run) {
+        const std::uint64_t cost = cost_of(row, family, run);
+        if (!has_room_for(run, cost) || run.bytes.size() > limits_.piece_bytes) {
+            return false;
+        }
+        sink_->add_row(row, family, run);
+        bytes_ += cost;
+        ++rows_;
         return true;
     }
 
@@ -83,6 +94,16 @@ private:
         constexpr std::uint64_t key_value_fields = 20;
         constexpr std::uint64_t java_object = 32;
         return row.size() + family.size() + key_value_fields + java_object;
+    }
+
+    static std::uint64_t cost_of(std::string_view row, std::string_view family,
+                                 const cell_run& run) {
+        return run.bytes.size() + (run.count * overhead(row, family));
+    }
+
+    bool has_room_for(const cell_run& run, std::uint64_t cost) const {
+        return (in_piece_ ? piece_cells_ : 0) + run.count <= batch_ &&
+               (!allow_partial_ || bytes_ + cost <= limits_.bytes) && (in_piece_ || !is_full());
     }
 
     void grow(std::string_view row, std::uint64_t cells, std::uint64_t size, std::uint64_t cost) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "protocol/model/copy_bytes.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe {
@@ -176,13 +177,14 @@ std::optional<read_status> reader::enter_row() {
     if (page_.is_full()) {
         return read_status::page_full;
     }
-    if (--work_left_ < 0) {
+    if (work_left_ <= 0) {
         return read_status::paused;
     }
-    row_.resize(nearest.size());
-    nearest.copy(row_.data(), nearest.size());
     supply_.passed.clear();
-    ++counts_.scanned;
+    if (selected_.size() == 1 && !supply_.single_row && copy_plain_rows(*selected_[0], nearest)) {
+        return std::nullopt;
+    }
+    note_row(nearest);
     if (filter_ && filter_->rejects_key(row_)) {
         ++counts_.filtered;
         const auto next = may_jump_ ? filter_->next_possible_row(row_) : std::nullopt;
@@ -222,9 +224,48 @@ std::string_view reader::gather_row() {
         nearest = source->row();
         in_row_families_.push_back(family);
     }
-    const bool beyond =
-        reversed_ ? nearest < range_.start : !range_.end.empty() && nearest >= range_.end;
-    return beyond && !supply_.single_row ? std::string_view() : nearest;
+    return !supply_.single_row && is_beyond_range(nearest) ? std::string_view() : nearest;
+}
+
+bool reader::is_beyond_range(std::string_view row) const {
+    return reversed_ ? row < range_.start : !range_.end.empty() && row >= range_.end;
+}
+
+void reader::note_row(std::string_view row) {
+    if (row_.size() != row.size()) {
+        row_.resize(row.size());
+    }
+    copy_bytes(row_.data(), row);
+    --work_left_;
+    ++counts_.scanned;
+}
+
+/// Whether nothing in the query could change the run, which may be null.
+bool reader::copies_whole(const family_read& family, const cell_run* run) const {
+    return run != nullptr && !filter_ && family.matcher.passes_plain_runs() &&
+           query_->family_offset == 0 && query_->family_limit >= run->count;
+}
+
+/// A scan of one family goes from one such row to the next in this loop. False if it copied none.
+bool reader::copy_plain_rows(family_read& family, std::string_view first) {
+    bool copied = false;
+    for (std::string_view row = first;;) {
+        const cell_run* run = family.cells.plain_row();
+        if (!copies_whole(family, run) || !page_.add_row(row, family.name, *run)) {
+            return copied;
+        }
+        copied = true;
+        note_row(row);
+        family.cells.leave_row();
+        if (--rows_left_ == 0 || work_left_ <= 0 || supply_.stalled()) {
+            return true;
+        }
+        const cursor* next = family.cells.enter_next_row();
+        if (next == nullptr || is_beyond_range(next->row())) {
+            return true;
+        }
+        row = next->row();
+    }
 }
 
 std::optional<read_status> reader::read_row() {
@@ -262,12 +303,9 @@ std::optional<read_status> reader::read_row() {
     return std::nullopt;
 }
 
-/// Copies the family's part of the row whole, if nothing in the query could change it.
 bool reader::read_plain_row(family_read& family) {
     const cell_run* run = family.cells.plain_row();
-    if (run == nullptr || filter_ || !family.matcher.passes_plain_runs() ||
-        query_->family_offset != 0 || query_->family_limit < run->count ||
-        !page_.add_run(row_, family.name, *run)) {
+    if (!copies_whole(family, run) || !page_.add_run(row_, family.name, *run)) {
         return false;
     }
     row_has_cells_ = true;
@@ -277,6 +315,7 @@ bool reader::read_plain_row(family_read& family) {
 /// Returns nothing at the end of the family.
 std::optional<read_status> reader::read_cells(family_read& family) {
     family_cursor& cells = family.cells;
+    const bool plain = cells.plain_row() != nullptr;
     while (const cell* candidate = cells.top()) {
         if (--work_left_ < 0) {
             return read_status::paused;
@@ -284,7 +323,8 @@ std::optional<read_status> reader::read_cells(family_read& family) {
         if (filter_ && filter_->finished()) {
             break;
         }
-        cell_decision decision = family.matcher.match(row_, *candidate);
+        cell_decision decision = plain ? family.matcher.match_plain(row_, *candidate)
+                                       : family.matcher.match(row_, *candidate);
         if (decision.include && !include(*candidate)) {
             decision.move = cell_move::end_of_row;
         }
@@ -297,8 +337,7 @@ std::optional<read_status> reader::read_cells(family_read& family) {
             cells.next_possible_family_marker();
             break;
         case cell_move::next_column:
-            cells.plain_row() != nullptr ? cells.next_cell()
-                                         : cells.seek_column(candidate->qualifier, true);
+            plain ? cells.next_cell() : cells.seek_column(candidate->qualifier, true);
             break;
         case cell_move::wanted_column:
             cells.seek_column(family.matcher.wanted_column(), false);

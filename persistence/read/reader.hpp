@@ -95,6 +95,10 @@ private:
 
     std::optional<read_status> enter_row();
     std::string_view gather_row();
+    bool is_beyond_range(std::string_view row) const;
+    void note_row(std::string_view row);
+    bool copies_whole(const family_read& family, const cell_run* run) const;
+    bool copy_plain_rows(family_read& family, std::string_view first);
     std::optional<read_status> read_row();
     bool read_plain_row(family_read& family);
     std::optional<read_status> read_cells(family_read& family);

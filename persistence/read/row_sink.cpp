@@ -55,6 +55,12 @@ void row_collector::finish_row(bool partial) {
     rows_.finish_row(partial);
 }
 
+void row_collector::add_row(std::string_view key, std::string_view family, const cell_run& found) {
+    rows_.start_row(key);
+    rows_.add_run(family, found.bytes);
+    rows_.finish_row(false);
+}
+
 void aggregator::add(const cell& found) {
     if (!reads_cells() || found.type != cell_type::put ||
         (asked_.column &&

@@ -19,6 +19,13 @@ public:
     virtual void add_run(std::string_view family, const cell_run& found) = 0;
     virtual void finish_row(bool /*partial*/) {}
 
+    /// All three steps for a row that is one run.
+    virtual void add_row(std::string_view key, std::string_view family, const cell_run& found) {
+        start_row(key);
+        add_run(family, found);
+        finish_row(false);
+    }
+
     /// False if it only counts rows, so that one cell of each is enough.
     virtual bool reads_cells() const {
         return true;
@@ -46,6 +53,7 @@ public:
     void add(const cell& found) override;
     void add_run(std::string_view family, const cell_run& found) override;
     void finish_row(bool partial) override;
+    void add_row(std::string_view key, std::string_view family, const cell_run& found) override;
 
 private:
     row_list& rows_;

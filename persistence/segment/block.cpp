@@ -29,6 +29,8 @@ std::uint32_t block::offset_of_group(std::uint32_t index) const {
 
 std::uint32_t block::offset_of_record(std::uint32_t index) const {
     std::uint32_t offset = offset_of_group(index);
+    // Or each step would wait for the cache miss of the one before.
+    prefetch(at(offset), pieces_end_ / piece_count_ * ((index % records_per_offset) + 2));
     for (index %= records_per_offset; index > 0; --index) {
         offset += shape_of(offset).record_size;
     }

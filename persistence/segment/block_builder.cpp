@@ -103,11 +103,12 @@ bool block_builder::try_to_fold(const piece& next) {
     return folder_.try_add({bytes.data(), store_piece(bytes.data(), next)}, room - trailer);
 }
 
+/// Folded rows are slower to read, so it must save a third.
 bool block_builder::folding_pays() const {
     const std::size_t folded =
         folder_.size() + folded_trailer_size(rows_.size(), folder_.shape_count());
     return may_fold_ && rows_.size() >= fewest_to_fold &&
-           folded * 4 <= (size_ + trailer_size(rows_.size())) * 3;
+           folded * 3 <= (size_ + trailer_size(rows_.size())) * 2;
 }
 
 block_ptr block_builder::finish() {

@@ -76,6 +76,9 @@ public:
             seek_row(std::string(row_) + '\0');
         } else if (const auto offset = block_->offset_after(piece_)) {
             block_->prefetch_piece(++piece_number_ + prefetch_distance);
+            if (std::exchange(has_walked_, false)) {
+                prefetch_cells_after(*offset);
+            }
             land_on_row(*offset);
         } else {
             first_row_of_next_block();
@@ -92,12 +95,19 @@ public:
     }
 
     void next_cell() override {
+        has_walked_ = true;
         if (!next_in_run() && !next_piece_of_row()) {
             stalled_ = [this] { next_cell(); };
         }
     }
 
     void seek_column(std::string_view qualifier, bool after) override {
+        has_walked_ = true;
+        // The usual request is to leave the current column, and one comparison is then spared.
+        if (after && on_cell_ && qualifier.data() == current_.qualifier.data() &&
+            qualifier.size() == current_.qualifier.size()) {
+            next_in_run();
+        }
         while (on_cell_ && precedes(current_.qualifier, qualifier, after)) {
             if (!next_in_run() && !jump_towards_column(qualifier, after)) {
                 stalled_ = [this, copy = std::string(qualifier), after] {
@@ -126,6 +136,16 @@ private:
         return implied_sequence() > mark_;
     }
 
+    /// A reader that walks a row's cells would miss the cache at each. The rows that follow are
+    /// taken to be like the last.
+    void prefetch_cells_after(std::uint32_t offset) const {
+        const std::size_t size = piece_.cells.bytes.size();
+        const std::string_view rest = block_->bytes().substr(offset);
+        if (size > 128 && rest.size() > 2 * size) {
+            prefetch(&rest[2 * size], size + 64);
+        }
+    }
+
     std::optional<std::uint32_t> locate(const sought_row& row) const {
         if (!row.blocks) {
             return source_.locate(row.key, row.hash);
@@ -146,19 +166,19 @@ private:
 
     void land_on_piece(const piece& found) {
         piece_ = found;
-        row_ = piece_.row;
-        enter_run(piece_.cells.bytes);
+        row_ = found.row;
+        enter_run(found.cells.bytes);
     }
 
-    void land_on_row(std::uint32_t offset) {
+    /// Flat, since a piece that is passed through memory stalls the processor.
+    [[gnu::flatten]] void land_on_row(std::uint32_t offset) {
         land_on_row(block_->piece_at(offset, next_room()));
     }
 
     void land_on_row(const piece& found) {
         land_on_piece(found);
         on_row_ = true;
-        whole_row_ = piece_.cells;
-        whole_row_.plain = whole_row_.plain && !piece_.continued;
+        whole_row_ = {found.cells.bytes, found.cells.count, found.cells.plain && !found.continued};
         if (partial_ && !slice_.range.contains(row_)) {
             leave_rows();
         }
@@ -296,6 +316,7 @@ private:
     std::uint32_t block_number_ = 0;
     std::uint32_t piece_number_ = 0; ///< Not kept after `find_row`, which has no use for it.
     std::uint32_t streak_ = 0;
+    bool has_walked_ = false; ///< Within the current row.
     piece piece_;
     std::function<void()> stalled_;
     std::size_t room_ = 0;

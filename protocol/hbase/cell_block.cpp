@@ -4,6 +4,7 @@
 #include <array>
 
 #include "protocol/hbase/wire.hpp"
+#include "protocol/model/copy_bytes.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -22,10 +23,6 @@ cell_type type_from(std::uint8_t code) {
                     "a cell has the type " + std::to_string(code) + ", which is no put or delete");
     }
     return static_cast<cell_type>(found - type_codes.begin());
-}
-
-char* store_bytes(char* to, std::string_view bytes) {
-    return to + bytes.copy(to, bytes.size());
 }
 
 /// As a list of one tag.
@@ -93,10 +90,10 @@ char* store_key_values(char* to, std::string_view row, cell_span cells, bool wit
         to = store_big_endian<std::uint32_t>(to, tagged_size - length_size);
         to = store_big_endian<std::uint32_t>(to, size - (3 * length_size) - next.value.size());
         to = store_big_endian<std::uint32_t>(to, next.value.size());
-        to = store_bytes(store_big_endian<std::uint16_t>(to, row.size()), row);
-        to = store_bytes(store_big_endian<std::uint8_t>(to, next.family.size()), next.family);
-        to = store_big_endian(store_bytes(to, next.qualifier), raw(next.stamp));
-        to = store_bytes(store_big_endian(to, type_code(next.type)), next.value);
+        to = copy_bytes(store_big_endian<std::uint16_t>(to, row.size()), row);
+        to = copy_bytes(store_big_endian<std::uint8_t>(to, next.family.size()), next.family);
+        to = store_big_endian(copy_bytes(to, next.qualifier), raw(next.stamp));
+        to = copy_bytes(store_big_endian(to, type_code(next.type)), next.value);
         if (tagged_size != size) {
             to = store_time_to_live(to, next.time_to_live);
         }

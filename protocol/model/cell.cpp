@@ -2,13 +2,29 @@
 
 #include <array>
 
+#include "protocol/model/copy_bytes.hpp"
+
 namespace troupe {
 
 namespace packing {
 
+namespace {
+
+/// A name up to this long rides in its header, which saves two appends for most cells.
+constexpr std::size_t short_name = 32;
+
+} // namespace
+
 void writer::start_family(std::string& to, std::string_view family) {
-    to += static_cast<char>(family_record);
-    append_sized(to, family);
+    if (family.size() <= short_name) {
+        std::array<char, 2 + short_name> record; // NOLINT(*-member-init)
+        record[0] = family_record;
+        record[1] = static_cast<char>(family.size());
+        to.append(record.data(), copy_bytes(&record[2], family) - record.data());
+    } else {
+        to += static_cast<char>(family_record);
+        append_sized(to, family);
+    }
     *this = {};
     family_offset_ = to.size() - family.size();
     family_size_ = family.size();
@@ -23,9 +39,7 @@ void writer::append(std::string& to, const cell& added) {
 }
 
 void writer::append_without_family(std::string& to, const cell& added) {
-    // A short qualifier rides in the header, which saves two appends for most cells.
-    constexpr std::size_t short_qualifier = 32;
-    std::array<char, 1 + (5 * max_varint_size) + short_qualifier> header; // NOLINT(*-member-init)
+    std::array<char, 1 + (5 * max_varint_size) + short_name> header; // NOLINT(*-member-init)
     char* end = header.data() + 1;
     std::uint8_t flags = raw(added.type);
     if (added.stamp != stamp_) {
@@ -44,8 +58,8 @@ void writer::append_without_family(std::string& to, const cell& added) {
     }
     header[0] = static_cast<char>(flags);
     end = store_varint(end, added.qualifier.size());
-    if (added.qualifier.size() <= short_qualifier) {
-        end += added.qualifier.copy(end, short_qualifier);
+    if (added.qualifier.size() <= short_name) {
+        end = copy_bytes(end, added.qualifier);
     } else {
         to.append(header.data(), end - header.data()).append(added.qualifier);
         end = header.data();
@@ -55,7 +69,10 @@ void writer::append_without_family(std::string& to, const cell& added) {
 }
 
 void writer::append_run(std::string& to, std::string_view family, std::string_view run) {
-    to.reserve(to.size() + 1 + max_varint_size + family.size() + run.size());
+    if (const std::size_t size = to.size() + 1 + max_varint_size + family.size() + run.size();
+        size > to.capacity()) {
+        to.reserve(size);
+    }
     start_family(to, family);
     to.append(run);
     *this = {};

@@ -1,5 +1,9 @@
 #include "protocol/model/row.hpp"
 
+#include <array>
+
+#include "protocol/model/copy_bytes.hpp"
+
 namespace troupe {
 
 namespace {
@@ -42,8 +46,16 @@ void row_list::add(const row_view& row) {
 
 void row_list::start_row(std::string_view key) {
     last_row_ = bytes_.size();
-    append_sized(bytes_, key);
-    append_fixed(bytes_, row_header{0});
+    if (constexpr std::size_t short_key = 64; key.size() <= short_key) {
+        std::array<char, 1 + short_key + sizeof(row_header)> head; // NOLINT(*-member-init)
+        head[0] = static_cast<char>(key.size());
+        char* const header = copy_bytes(&head[1], key);
+        store(header, row_header{0});
+        bytes_.append(head.data(), header + sizeof(row_header) - head.data());
+    } else {
+        append_sized(bytes_, key);
+        append_fixed(bytes_, row_header{0});
+    }
     last_cells_ = bytes_.size();
     writer_ = {};
 }

@@ -26,6 +26,7 @@ namespace {
 constexpr std::size_t flush_size = std::size_t{64} << 20;
 constexpr std::size_t cache_size = std::size_t{8} << 30;
 constexpr std::size_t value_size = 100;
+constexpr std::size_t rows_in_a_page = 128;
 constexpr stamp now{1'700'000'000'000};
 
 /// As db_bench makes it: the number in big-endian order, then zeros as text. Values start with it.
@@ -66,20 +67,24 @@ public:
         cells_.add({.value = value, .stamp = now, .sequence = last_});
         family_.memstores.back()->add(row, cells_.run());
         if (family_.memstores.back()->size_in_bytes() >= flush_size) {
-            flush(false);
+            flush();
         }
     }
 
-    void flush(bool quiet) {
+    void flush() {
         add_segment({family_.family, family_.memstores});
         family_.memstores = {std::make_shared<memstore>(meter_)};
-        while (const auto choice = choose_compaction(family_, now, quiet)) {
-            std::vector<segment_slice>& all = family_.segments;
-            const auto first = all.begin() + static_cast<std::ptrdiff_t>(choice->first);
-            const family_view inputs{family_.family, {}, {first, all.end()}};
-            all.erase(first, all.end());
-            add_segment(inputs);
+        while (const auto choice = choose_compaction(family_, now, false)) {
+            compact_from(choice->first);
         }
+    }
+
+    void compact_from(std::size_t oldest) {
+        std::vector<segment_slice>& all = family_.segments;
+        const auto first = all.begin() + static_cast<std::ptrdiff_t>(oldest);
+        const family_view inputs{family_.family, {}, {first, all.end()}};
+        all.erase(first, all.end());
+        add_segment(inputs);
     }
 
     store_view_ptr view() const {
@@ -110,9 +115,13 @@ private:
 };
 
 void put_all(engine& stored, const std::vector<std::uint64_t>& numbers) {
-    std::string value(value_size, 'v');
+    // Values must differ, or blocks would fold them away.
+    std::string noise(1 << 20, '\0');
+    std::ranges::generate(noise, std::mt19937_64(numbers.size()));
+    std::string value;
     for (const std::uint64_t number : numbers) {
         const row_key key(number);
+        value.assign(noise, (number * value_size) % (noise.size() - value_size), value_size);
         key.text().copy(value.data(), key.text().size());
         stored.put(key.text(), value);
     }
@@ -141,8 +150,9 @@ void scan_all(const engine& stored, std::uint64_t count) {
     std::uint64_t number = 0;
     for (read_status status = read_status::page_full; status == read_status::page_full;) {
         row_list page;
+        page.reserve(rows_in_a_page * 2 * value_size);
         row_collector sink(page);
-        rows.start_page(sink, {.rows = 256});
+        rows.start_page(sink, {.rows = rows_in_a_page});
         status = rows.run();
         for (const row_view& row : page) {
             check_row(number++, row.cells);
@@ -167,7 +177,8 @@ void measure(const std::string& directory, std::uint64_t count) {
 
     std::ranges::shuffle(numbers, random);
     const double puts = per_second([&] { put_all(stored, numbers); });
-    stored.flush(true);
+    stored.flush();
+    stored.compact_from(0);
     scan_all(stored, count);
     std::ranges::shuffle(numbers, random);
     const double gets = per_second([&] { get_all(stored, numbers); });
