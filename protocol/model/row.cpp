@@ -11,11 +11,13 @@ namespace {
 /// After the key comes this word: the size of the cells, doubled, plus one if the row is partial.
 using row_header = std::uint32_t;
 
+/// Fills the row in place: a copy of one just made would stall the processor.
 template <class Reader>
-row_view read_row(Reader& in) {
-    const std::string_view key = in.sized();
+void read_row(Reader& in, row_view& row) {
+    row.key = in.sized();
     const auto header = load<row_header>(&in.take(sizeof(row_header)).front());
-    return {key, cell_span(in.take(header / 2)), header % 2 == 1};
+    row.cells = cell_span(in.take(header / 2));
+    row.partial = header % 2 == 1;
 }
 
 } // namespace
@@ -23,7 +25,7 @@ row_view read_row(Reader& in) {
 row_list::iterator& row_list::iterator::operator++() {
     ended_ = in_.position() == end_;
     if (!ended_) {
-        current_ = read_row(in_);
+        read_row(in_, current_);
     }
     return *this;
 }
@@ -32,7 +34,9 @@ row_list row_list::checked(std::string bytes) {
     row_list rows;
     for (checked_reader in(bytes); !in.rest().empty(); ++rows.size_) {
         rows.last_row_ = bytes.size() - in.rest().size();
-        cell_span::checked(read_row(in).cells.bytes());
+        row_view row;
+        read_row(in, row);
+        cell_span::checked(row.cells.bytes());
     }
     rows.bytes_ = std::move(bytes);
     return rows;

@@ -46,8 +46,9 @@ private:
 };
 
 void check_row(std::uint64_t number, cell_span cells) {
-    if (cells.empty() || cells.begin()->value.size() != value_size ||
-        !cells.begin()->value.starts_with(row_key(number).text())) {
+    const auto first = cells.begin();
+    if (first == cell_span::end() || first->value.size() != value_size ||
+        key_prefix(first->value, 0) != number) {
         throw std::runtime_error(fmt::format("row {} is wrong", number));
     }
 }
