@@ -9,6 +9,7 @@
 
 #include "cli/backup/write_order.hpp"
 #include "persistence/archive/checked_segment.hpp"
+#include "persistence/archive/foreign_segment.hpp"
 #include "persistence/compaction/rewrite.hpp"
 
 namespace troupe::backup {
@@ -137,11 +138,10 @@ private:
             std::make_unique<read_ahead_file>(open_object(source_.objects, name), window, copy_);
         read_ahead_file& reading = *file;
         segment_index index = read_expected_index(reading, listed.identity, url);
-        const segment_slice& slice = view_.segments.emplace_back(segment_slice{
-            std::make_shared<segment>(segment_id{view_.segments.size()}, url, std::move(file),
-                                      std::move(index), no_cache_,
-                                      std::make_unique<block_shelf>(no_cache_, false)),
-            listed.range, listed.loaded_at});
+        const segment_slice& slice = view_.segments.emplace_back(
+            segment_slice{open_foreign_segment(segment_id{view_.segments.size()}, url,
+                                               std::move(file), std::move(index), no_cache_),
+                          listed.range, listed.loaded_at});
         if (const std::uint32_t end = slice.blocks().second; end > 0) {
             const block_entry& last = slice.source->index().blocks[end - 1];
             reading.end_at(last.offset + last.stored_size);

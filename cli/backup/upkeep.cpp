@@ -58,7 +58,8 @@ std::set<std::string> verify_segments(object_store& objects, const archive_optio
         try {
             const std::unique_ptr<readable_file> object = open_object(objects, name);
             const backup::metered_file metered(*object, copy);
-            stream_file(checked_segment(metered, segment.identity, objects.url_of(name)),
+            stream_file(checked_segment(metered, segment.identity, objects.url_of(name),
+                                        segment_origin::outside),
                         [](std::string_view) {});
         } catch (const error& failure) {
             faults[job] = fault_in(failure, "take the next backup with --full");

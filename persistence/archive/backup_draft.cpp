@@ -116,7 +116,7 @@ std::set<std::string> backup_draft::share_segments() {
 void backup_draft::send(const segment_identity& segment, const readable_file& source,
                         const std::string& source_name) const {
     archive_.objects().write(record_.object_of(segment),
-                             checked_segment(source, segment, source_name));
+                             checked_segment(source, segment, source_name, segment_origin::node));
 }
 
 const backup_record& backup_draft::commit() {

@@ -2,10 +2,8 @@
 
 #include <utility>
 
-#include <fmt/core.h>
-
+#include "persistence/archive/foreign_segment.hpp"
 #include "persistence/archive/object_store.hpp"
-#include "persistence/files/checksum.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe {
@@ -19,9 +17,13 @@ segment_index read_expected_index(const readable_file& file, const segment_ident
 }
 
 checked_segment::checked_segment(const readable_file& source, const segment_identity& expected,
-                                 std::string path)
-    : source_(source), path_(std::move(path)),
-      index_(read_expected_index(source, expected, path_)) {}
+                                 std::string path, segment_origin origin)
+    : source_(source), path_(std::move(path)), origin_(origin),
+      index_(read_expected_index(source, expected, path_)) {
+    if (origin_ == segment_origin::outside) {
+        check_foreign_index(index_, source.size(), path_);
+    }
+}
 
 void checked_segment::read(std::uint64_t offset, std::span<char> into) const {
     if (offset == 0) {
@@ -48,9 +50,10 @@ void checked_segment::check(std::string_view bytes) const {
         if (!begun_.empty()) {
             whole = begun_.append(whole);
         }
-        if (checksum(whole, block.offset) != block.checksum) {
-            throw_bad_object(path_,
-                             fmt::format("the block at byte {} fails its checksum", block.offset));
+        if (origin_ == segment_origin::outside) {
+            check_foreign_block(whole, index_, next_block_, path_);
+        } else {
+            check_block_checksum(whole, block, path_);
         }
         begun_.clear();
         bytes.remove_prefix(lacking);

@@ -14,12 +14,15 @@ namespace troupe {
 segment_index read_expected_index(const readable_file& file, const segment_identity& expected,
                                   const std::string& path);
 
+/// A node's own segment needs only its checksums checked; one from outside, all its insides too.
+enum class segment_origin { node, outside };
+
 /// Used by one thread. Its calls throw `error` (data_damaged), naming `path`.
 class checked_segment final : public readable_file {
 public:
     /// The source must outlive it.
-    checked_segment(const readable_file& source, const segment_identity& expected,
-                    std::string path);
+    checked_segment(const readable_file& source, const segment_identity& expected, std::string path,
+                    segment_origin origin);
 
     std::uint64_t size() const override {
         return source_.size();
@@ -34,6 +37,7 @@ private:
 
     const readable_file& source_;
     std::string path_;
+    segment_origin origin_;
     segment_index index_;
     mutable std::uint64_t position_ = 0;
     mutable std::size_t next_block_ = 0;

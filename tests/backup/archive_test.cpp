@@ -199,7 +199,7 @@ BOOST_AUTO_TEST_CASE(copying_a_segment_notices_any_changed_byte_in_pieces_of_any
     const std::string intact = make_segment(1);
     const auto copy = [&](const std::string& bytes, std::size_t piece_size) {
         const memory_file source(bytes);
-        const checked_segment checked(source, identity_of(intact), "s");
+        const checked_segment checked(source, identity_of(intact), "s", segment_origin::node);
         for (std::size_t offset = 0; offset < bytes.size(); offset += piece_size) {
             std::string piece(std::min(piece_size, bytes.size() - offset), '\0');
             checked.read(offset, piece);

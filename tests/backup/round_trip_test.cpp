@@ -8,6 +8,7 @@
 #include "tests/support/cluster.hpp"
 #include "tests/support/crew.hpp"
 #include "tests/support/eventually.hpp"
+#include "tests/support/resealed_segment.hpp"
 
 using namespace troupe;
 
@@ -114,6 +115,30 @@ BOOST_AUTO_TEST_CASE(a_damaged_or_missing_object_is_refused_by_name) {
     }
     objects->remove(segment);
     check_refused(segment);
+}
+
+BOOST_AUTO_TEST_CASE(a_malformed_block_whose_checksums_hold_is_refused_by_name) {
+    create_plain_table(node, "t");
+    succeed("backup", single);
+    backup_record record = archive.open({});
+    segment_identity& identity = record.tables.at(0).regions.at(0).contents.segments.at(0).identity;
+    std::string bytes = fetch(record.object_of(identity));
+    bytes.replace(0, 64, 64, '\xfe');
+    bytes = resealed_segment(bytes);
+    identity = {fingerprint_of(memory_file(bytes)), bytes.size()};
+    record.senders[identity] = record.id;
+    put(record.object_of(identity), bytes);
+    put(names("backups").at(0), record.encode());
+
+    const std::string complaint = objects->url_of(record.object_of(identity)) +
+                                  " is damaged: the block at byte 0 is malformed";
+    const command_result restore = run("restore", single, {"t=copy"});
+    BOOST_TEST(restore.status == 1);
+    BOOST_TEST(mentions(restore, complaint), restore.output);
+    BOOST_TEST(contents()->tables.size() == 1);
+    const command_result verify = upkeep("verify");
+    BOOST_TEST(verify.status == 2);
+    BOOST_TEST(mentions(verify, complaint), verify.output);
 }
 
 BOOST_AUTO_TEST_CASE(a_killed_backup_is_not_complete_and_the_next_goes_on_from_it) {

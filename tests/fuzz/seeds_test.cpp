@@ -34,4 +34,21 @@ BOOST_AUTO_TEST_CASE(every_target_refuses_some_of_its_damaged_seeds) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_segment_with_any_byte_forged_is_read_or_refused_as_damaged) {
+    const target parsers = segment_target();
+    const parser& forged = parsers.back();
+    BOOST_TEST_REQUIRE(forged.name == "forged");
+    for (const std::string& seed : forged.seeds) {
+        int malformed = 0;
+        for (std::size_t at = 0; at < seed.size(); ++at) {
+            std::string bytes = seed;
+            bytes[at] = static_cast<char>(bytes[at] ^ (1 << (at % 8)));
+            const auto failure = failure_of([&] { forged.parse(bytes); });
+            BOOST_TEST((!failure || failure->code() == error_code::data_damaged));
+            malformed += reports(failure, error_code::data_damaged, "is malformed") ? 1 : 0;
+        }
+        BOOST_TEST(malformed > 0);
+    }
+}
+
 } // namespace troupe::fuzz
