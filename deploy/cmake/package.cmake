@@ -15,7 +15,8 @@ install(FILES ${debian}/troupe.toml DESTINATION /etc/troupe ${for_debian})
 install(FILES ${debian}/completion.bash RENAME troupe
         DESTINATION share/bash-completion/completions ${for_debian})
 install(FILES ${manual_page} DESTINATION share/man/man1 ${for_debian})
-install(FILES ${debian}/copyright README.md DESTINATION share/doc/troupe ${for_debian})
+install(FILES ${debian}/copyright README.md CHANGELOG.md DESTINATION share/doc/troupe
+        ${for_debian})
 install(DIRECTORY docs DESTINATION share/doc/troupe ${for_debian})
 install(DIRECTORY deploy/monitoring DESTINATION share/troupe ${for_debian})
 install(FILES ${debian}/copyright DESTINATION share/doc/libtroupe-dev

@@ -87,6 +87,10 @@ BOOST_AUTO_TEST_CASE(every_command_has_help_that_starts_with_its_name) {
     BOOST_TEST((says(ran, "\nmerge_region 'REGION'") && says(ran, "\naverage 'TABLE'")));
 }
 
+BOOST_AUTO_TEST_CASE(the_list_of_commands_keeps_long_names_apart) {
+    BOOST_TEST(says(shell("help\n"), " decommission_regionservers  "));
+}
+
 BOOST_AUTO_TEST_CASE(a_missing_script_or_server_gets_one_line) {
     for (const std::string& path : {files.path() + "/absent", files.path()}) {
         const command_result ran = shell("", {path});

@@ -61,10 +61,11 @@ module Troupe
       end
 
       def overview(groups)
+        width = Commands::ALL.keys.map(&:size).max + 2
         groups.each do |group, names|
           Output.line("#{group}:")
-          names.sort.each_slice(3) do |slice|
-            Output.line("  #{slice.map { |name| name.ljust(26) }.join.rstrip}")
+          names.sort.each_slice(2) do |slice|
+            Output.line("  #{slice.map { |name| name.ljust(width) }.join.rstrip}")
           end
         end
         Output.lines(<<~'TEXT')
