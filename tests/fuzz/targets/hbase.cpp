@@ -32,7 +32,7 @@ public:
 
 const hbase::directory_ptr& names() {
     static const hbase::directory_ptr empty = std::make_shared<hbase::directory>(
-        std::make_shared<catalog>(), hbase::server_name{"host", 1, stamp{1}});
+        std::make_shared<catalog>(new_catalog("fuzzed")), hbase::server_name{"host", 1, stamp{1}});
     return empty;
 }
 
