@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include "actors/client/client.hpp"
@@ -15,6 +17,20 @@ namespace {
 using namespace transfer;
 
 constexpr std::uint64_t rows_between_reports = 1024;
+
+/// Plain text under such a name would pass for a damaged file.
+void check_extension(const export_options& options) {
+    static constexpr std::array unwritten{".gz",   ".bz2", ".xz",      ".zst", ".zip", ".xls",
+                                          ".xlsx", ".ods", ".parquet", ".orc", ".avro"};
+    for (const char* extension : unwritten) {
+        if (options.format.empty() && absl::EndsWithIgnoreCase(options.file, extension)) {
+            throw error(error_code::invalid_argument,
+                        fmt::format("an export cannot write a {} file; name a .csv, .tsv or "
+                                    ".jsonl file, or give - and pipe it to another program",
+                                    extension));
+        }
+    }
+}
 
 std::vector<column> chosen_columns(const export_options& options, const table_schema& table) {
     if (options.columns.empty()) {
@@ -62,6 +78,7 @@ query chosen_cells(const export_options& options, const std::vector<column>& col
 } // namespace
 
 int run_export(const export_options& options) {
+    check_extension(options);
     const table_name name = table_name::parse(options.table);
     const key_range range = chosen_range(options);
     client node(options.connection);

@@ -8,6 +8,7 @@
 #include "cli/transfer/json_lines.hpp"
 #include "cli/transfer/layout.hpp"
 #include "cli/transfer/terminal.hpp"
+#include "protocol/json/value.hpp"
 #include "protocol/model/request.hpp"
 
 namespace troupe::transfer {
@@ -93,6 +94,7 @@ public:
         if (!layout_.notes.empty() && options.columns.empty()) {
             note_columns();
         }
+        note_encoding();
     }
 
     void read() {
@@ -118,6 +120,16 @@ public:
     }
 
 private:
+    /// Excel on Windows saves CSV in the machine's code page, with nothing to say so.
+    void note_encoding() {
+        // The text that has been read may end within a character.
+        const std::string_view text = file_.text();
+        if (!is_utf8(file_.ended() ? text : text.substr(0, text.find_last_of("\r\n") + 1))) {
+            sink_.note("The file is not UTF-8, and its bytes are loaded as they are. If it is "
+                       "text, load it with --encoding, such as cp1252.");
+        }
+    }
+
     void note_columns() {
         constexpr std::size_t shown = 20;
         std::string names;

@@ -87,6 +87,21 @@ BOOST_AUTO_TEST_CASE(a_first_import_creates_the_table_and_says_what_it_assumed) 
                                 "\nExported 1 row"));
 }
 
+BOOST_AUTO_TEST_CASE(an_export_refuses_a_name_that_promises_another_kind_of_file) {
+    load("id,v\n1,a\n");
+    for (const std::string name : {"/out.csv.gz", "/out.XLSX"}) {
+        export_options options;
+        options.table = "t";
+        options.file = directory.path() + name;
+        options.connection.address = server.address();
+        const auto run = [&] { return run_export(options); };
+        BOOST_TEST(transcript(run).starts_with("an export cannot write a ."));
+        BOOST_TEST(access(options.file.c_str(), F_OK) != 0);
+        options.format = "csv";
+        BOOST_TEST(transcript(run).ends_with("exit 0"));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(bad_lines_and_repeated_keys_are_accounted_for) {
     BOOST_TEST(load("KEY,f:a\n1,old\n2\n1,new\n") ==
                "line 3: expected 2 fields, found 1\n"

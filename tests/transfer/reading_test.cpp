@@ -123,6 +123,13 @@ BOOST_AUTO_TEST_CASE(a_file_with_no_line_has_no_rows_and_a_totals_row_is_pointed
             .notes.ends_with("Line 3 looks like a row of totals, and is loaded as any other."));
 }
 
+BOOST_AUTO_TEST_CASE(a_file_that_is_not_utf8_is_pointed_out) {
+    const std::string western = "id,city\r\n1,K\xF6ln";
+    BOOST_TEST(recorded_import(western).notes.ends_with("such as cp1252."));
+    BOOST_TEST(recorded_import(western, {.encoding = "cp1252"}).notes.ends_with("KEY,f:city"));
+    BOOST_TEST(recorded_import("id,city\n1,Köln\n").notes.ends_with("KEY,f:city"));
+}
+
 BOOST_AUTO_TEST_CASE(values_are_kept_byte_for_byte) {
     BOOST_TEST(read("id,v\n1, a \n2,C:\\x41\n3,5\" disk\n4,\"a\r\n\"\"b\"\n5,'=x\n6,\xE9\n") ==
                "1{f:v= a }2{f:v=C:\\x41}3{f:v=5\" disk}4{f:v=a\r\n\"b}5{f:v='=x}6{f:v=\xE9}");
