@@ -24,6 +24,7 @@ using procedure_id = std::uint64_t;
 struct procedure {
     procedure_id id = 0;
     std::string method;
+    std::string owner; ///< As `user` of the call that started it.
     stamp submitted{};
     bool finished = false;
     std::optional<error> failure;
@@ -49,6 +50,7 @@ struct admin_call {
     std::function<std::function<bool(std::string_view)>(const std::string&)> compile_pattern;
     /// Sets this node's own switch, and returns its state before.
     std::function<bool(bool)> switch_compactions{};
+    std::string_view user{}; ///< Whom the login has proved. Empty without one.
 };
 
 /// Whether the response must wait for the work.

@@ -93,6 +93,9 @@ admin_plan procedure_result(const admin_call& call) {
         result.set_state(pb::ProcedureResult::NOT_FOUND);
         return answered(result.SerializeAsString());
     }
+    if (found->owner != call.user) {
+        call.caller.require(call.method, rights::admin);
+    }
     result.set_state(found->finished ? pb::ProcedureResult::FINISHED
                                      : pb::ProcedureResult::RUNNING);
     if (found->failure) {

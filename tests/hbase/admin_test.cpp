@@ -193,13 +193,14 @@ BOOST_AUTO_TEST_CASE(the_registry_tells_the_advertised_address) {
 
 BOOST_AUTO_TEST_CASE(old_procedures_are_forgotten_but_not_one_that_runs) {
     hbase::procedure_table procedures(stamp{1});
-    const auto slow = procedures.start("Slow", {}).id;
+    const auto slow = procedures.start("Slow", "ada", {}).id;
     const auto oldest = slow + 1;
     for (std::uint64_t count = 1; count <= hbase::procedure_table::max_remembered; ++count) {
-        procedures.finish(procedures.start("Quick", {1, count}).id, std::nullopt);
+        procedures.finish(procedures.start("Quick", "ada", {1, count}).id, std::nullopt);
     }
     BOOST_TEST(!procedures.find(oldest));
-    BOOST_TEST(procedures.start("Quick", {1, 2}).is_retry);
+    BOOST_TEST(procedures.start("Quick", "ada", {1, 2}).is_retry);
+    BOOST_TEST(!procedures.start("Quick", "bob", {1, 3}).is_retry);
     BOOST_TEST(procedures.running().at(0).id == slow);
 
     procedures.finish(slow, error(error_code::io_failed, "it failed"));

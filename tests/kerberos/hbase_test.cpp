@@ -24,8 +24,8 @@ constexpr std::uint16_t rpc_port = 16'000;
 constexpr std::array levels{protection::authentication, protection::integrity, protection::privacy};
 const std::string any_level = "kerberos_protection = 'authentication'\n";
 
-std::string header_of(std::string_view user) {
-    message header = message().bytes(2, "ClientService");
+std::string header_of(std::string_view user, std::string_view service = "ClientService") {
+    message header = message().bytes(2, service);
     return framed((user.empty() ? header : header.nested(1, message().bytes(1, user))).text());
 }
 
@@ -101,6 +101,35 @@ BOOST_AUTO_TEST_CASE(a_ticket_and_its_token_log_in_at_each_level) {
         BOOST_TEST(who_is(node, rpc_user(node).token(level)) == "bob TOKEN");
     }
     BOOST_TEST(node.has_audited({"get_delegation_token", "bob"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_procedures_result_is_for_its_owner_and_for_administrators) {
+    const kerberos_node node;
+    const auto ask = [&](const std::string& user, std::string_view method, const message& body) {
+        kinit(user);
+        cyrus_client link(node.process.port(rpc_port), sasl_wire::hbase, {});
+        link.send(header_of({}, "MasterService"));
+        link.send(framed(call_of(1, method, body)));
+        return read_answer(link);
+    };
+    const auto drop_namespace = [&](const std::string& user, const char* name) {
+        return ask(user, "DeleteNamespace", message().bytes(1, name));
+    };
+    const std::uint64_t first =
+        ask("admin", "CreateNamespace", message().nested(1, message().bytes(1, "space"))).number(1);
+    BOOST_TEST(failure_of([&] { drop_namespace("alice", "space"); }).has_value());
+
+    const auto result_for = [&](const std::string& user, std::uint64_t procedure) {
+        return ask(user, "getProcedureResult", message().number(1, procedure));
+    };
+    for (const char* user : {"alice", "admin"}) {
+        BOOST_TEST(has(result_for(user, first + 1)[5].text(), "AccessDeniedException"));
+    }
+    for (const std::uint64_t procedure : {first, first + 1}) {
+        BOOST_TEST(reports(failure_of([&] { result_for("bob", procedure); }),
+                           error_code::access_denied, "AccessDeniedException"));
+    }
+    BOOST_TEST(node.has_audited({"getProcedureResult", "bob"}));
 }
 
 BOOST_AUTO_TEST_CASE(by_default_nothing_less_than_privacy_is_taken) {

@@ -81,6 +81,7 @@ void serve_admin(const caller_ptr& client, const call& asked) {
     }
     procedure_table& procedures = client->gateway->shared().procedures;
     const viewer_ptr sight = security::viewer_of(client->gateway->node(), client->principal);
+    const std::string_view user = proven_user(client->principal);
     admin_plan plan =
         plan_admin_call({.service = client->service,
                          .method = asked.method,
@@ -89,10 +90,11 @@ void serve_admin(const caller_ptr& client, const call& asked) {
                          .caller = *sight,
                          .procedures = procedures,
                          .compile_pattern = compile_pattern,
-                         .switch_compactions = client->gateway->shared().switch_compactions});
+                         .switch_compactions = client->gateway->shared().switch_compactions,
+                         .user = user});
     const completion kind = plan.completion;
     const auto [procedure, is_retry] = kind == completion::procedure
-                                           ? procedures.start(asked.method, plan.nonce)
+                                           ? procedures.start(asked.method, user, plan.nonce)
                                            : procedure_table::admission{};
     if (is_retry) {
         client->respond(asked.id, plan.respond({procedure}));

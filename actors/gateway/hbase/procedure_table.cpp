@@ -11,8 +11,9 @@ namespace troupe::hbase {
 procedure_table::procedure_table(stamp started)
     : last_id_(static_cast<procedure_id>(raw(started)) << 20) {}
 
-procedure_table::admission procedure_table::start(std::string_view method, const nonce& named) {
-    const nonce_key key{named.group, named.value};
+procedure_table::admission procedure_table::start(std::string_view method, std::string_view owner,
+                                                  const nonce& named) {
+    const nonce_key key{owner, named.group, named.value};
     const std::scoped_lock lock(mutex_);
     if (named.value != 0) {
         if (const auto [first, is_new] = by_nonce_.emplace(key, last_id_ + 1); !is_new) {
@@ -20,7 +21,8 @@ procedure_table::admission procedure_table::start(std::string_view method, const
         }
     }
     ++last_id_;
-    procedures_[last_id_] = {{last_id_, std::string(method), wall_clock()}, key};
+    procedures_[last_id_] = {{last_id_, std::string(method), std::string(owner), wall_clock()},
+                             key};
 
     if (procedures_.size() > max_remembered) {
         const auto oldest = std::ranges::find_if(

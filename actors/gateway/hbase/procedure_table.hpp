@@ -4,6 +4,8 @@
 
 #include <map>
 #include <mutex>
+#include <string>
+#include <tuple>
 #include <utility>
 
 #include "protocol/hbase/admin_call.hpp"
@@ -22,14 +24,15 @@ public:
         bool is_retry = false;
     };
 
-    admission start(std::string_view method, const nonce& named);
+    /// A retry is a call with the same owner and nonce.
+    admission start(std::string_view method, std::string_view owner, const nonce& named);
     void finish(procedure_id id, std::optional<error> failure);
 
     std::optional<procedure> find(procedure_id id) const override;
     std::vector<procedure> running() const override;
 
 private:
-    using nonce_key = std::pair<std::uint64_t, std::uint64_t>;
+    using nonce_key = std::tuple<std::string, std::uint64_t, std::uint64_t>;
 
     mutable std::mutex mutex_;
     procedure_id last_id_;
