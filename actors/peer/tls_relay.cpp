@@ -6,7 +6,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "actors/runtime/host_lookup.hpp"
+#include "actors/runtime/side_call.hpp"
 #include "actors/runtime/tls_context.hpp"
 
 namespace troupe {
@@ -19,6 +19,8 @@ constexpr std::chrono::minutes between_warnings{1};
 struct destination {
     host_and_port server;
     std::shared_ptr<tls_context> tls;
+    tls_relay::resolver resolve;
+    std::size_t next_address = 0;
     std::chrono::steady_clock::time_point next_warning{};
 
     void warn(std::string_view reason) {
@@ -32,24 +34,35 @@ struct destination {
 /// Passes what one connection receives to the other.
 class one_way final : public session {
 public:
-    one_way(std::shared_ptr<destination> target, connection_ptr from, connection_ptr to = nullptr)
-        : target_(std::move(target)), from_(std::move(from)), to_(std::move(to)) {}
+    one_way(std::shared_ptr<destination> target, connection_ptr accepted)
+        : target_(std::move(target)), from_(std::move(accepted)) {}
+
+    /// For the side of the server, which was called at that one of its addresses.
+    one_way(std::shared_ptr<destination> target, connection_ptr from, connection_ptr to,
+            std::size_t address)
+        : target_(std::move(target)), from_(std::move(from)), to_(std::move(to)),
+          address_(address) {}
 
     /// For the accepted side: makes the other connection, and takes no input until then.
     void dial() {
         from_->pause();
-        lookup_.emplace(from_->loop(), target_->server,
-                        [this](const result<std::vector<endpoint>>& found) {
-                            if (found.ok()) {
-                                connect_to(found.value().front());
-                            } else {
-                                target_->warn(found.error().what());
-                                from_->close();
-                            }
-                        });
+        lookup_.emplace(
+            from_->loop(),
+            std::bind_front(target_->resolve, target_->server.host, target_->server.port),
+            [this](const result<std::vector<endpoint>>& found) {
+                if (found.ok()) {
+                    connect_to(found.value());
+                } else {
+                    target_->warn(found.error().what());
+                    from_->close();
+                }
+            });
     }
 
     std::size_t receive(std::string_view input) override {
+        if (address_) {
+            target_->next_address = *address_;
+        }
         to_->output() += input;
         if (to_->unsent() > max_backlog) {
             from_->pause();
@@ -69,11 +82,13 @@ public:
     }
 
 private:
-    void connect_to(const endpoint& server) {
-        connect(from_->loop(), server, {.tls = target_->tls, .tls_host = target_->server.host},
-                [this](connection_ptr link) {
+    void connect_to(const std::vector<endpoint>& addresses) {
+        const std::size_t chosen = target_->next_address++ % addresses.size();
+        connect(from_->loop(), addresses[chosen],
+                {.tls = target_->tls, .tls_host = target_->server.host},
+                [this, chosen](connection_ptr link) {
                     to_ = link;
-                    return std::make_shared<one_way>(target_, std::move(link), from_);
+                    return std::make_shared<one_way>(target_, std::move(link), from_, chosen);
                 });
         from_->resume();
     }
@@ -81,13 +96,15 @@ private:
     std::shared_ptr<destination> target_;
     connection_ptr from_;
     connection_ptr to_;
-    std::optional<host_lookup> lookup_;
+    std::optional<std::size_t> address_;
+    std::optional<side_call> lookup_;
 };
 
 } // namespace
 
 std::uint16_t tls_relay::open(host_and_port server) {
-    const auto target = std::make_shared<destination>(destination{std::move(server), tls_});
+    const auto target =
+        std::make_shared<destination>(destination{std::move(server), tls_, resolve_});
     ports_.push_back(
         std::make_unique<listener>(thread_, listener_options{}, [target](connection_ptr link) {
             auto accepted = std::make_shared<one_way>(target, std::move(link));

@@ -4,10 +4,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <boost/test/unit_test.hpp>
 #include <fmt/core.h>
 
+#include "actors/peer/tls_relay.hpp"
 #include "actors/peer/zookeeper_session.hpp"
 #include "actors/peer/zookeeper_store.hpp"
 #include "actors/runtime/endpoint.hpp"
@@ -126,6 +128,22 @@ BOOST_AUTO_TEST_CASE(zookeeper_is_reached_by_tls_if_its_certificate_is_trusted) 
     check_closed_to_strangers("relayed");
     BOOST_TEST(reports(failure_of([&] { store_trusting(site())->load(); }), error_code::unavailable,
                        "ZooKeeper"));
+}
+
+BOOST_AUTO_TEST_CASE(each_address_of_zookeepers_host_is_tried) {
+    const site ours;
+    const site theirs;
+    runtime loops(1);
+    const listener untrusted = tls_in_front_of_zookeeper(loops, theirs.node());
+    const listener trusted = tls_in_front_of_zookeeper(loops, ours.node());
+    tls_relay relay(std::make_shared<tls_context>(tls_role::client, ours.nobody()),
+                    [ports = std::pair(untrusted.port(), trusted.port())](const std::string& host,
+                                                                          std::uint16_t /*port*/) {
+                        return std::vector{resolve_host(host, ports.first).front(),
+                                           resolve_host(host, ports.second).front()};
+                    });
+    const std::uint16_t near = relay.open({"127.0.0.1", trusted.port()});
+    store_first_catalog(*make_zookeeper_store(fmt::format("127.0.0.1:{}", near), "second"));
 }
 
 BOOST_AUTO_TEST_CASE(three_nodes_replicate_and_fail_over_and_keep_users_off_their_own_port) {
