@@ -8,6 +8,7 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
+#include <arpa/inet.h>
 #include <fmt/core.h>
 #include <openssl/sha.h>
 #include <zookeeper/zookeeper.h>
@@ -122,6 +123,17 @@ zoo_op_t as_operation(const znode_edit& edit, const ACL_vector* own) {
 }
 
 } // namespace
+
+bool is_zookeeper_on_loopback(std::string_view hosts) {
+    check_hosts(hosts);
+    return std::ranges::all_of(split_hosts(hosts).servers, [](const std::string& server) {
+        const std::string host = server.substr(0, server.rfind(':'));
+        in_addr address{};
+        return host == "localhost" || host == "[::1]" || host == "::1" ||
+               (inet_pton(AF_INET, host.c_str(), &address) == 1 &&
+                ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET);
+    });
+}
 
 /// The client's handle, and the answer to the one call under way. The client's threads write here
 /// only until the handle is closed, which is done whenever a call is given up.

@@ -31,6 +31,10 @@ struct znode_edit {
     std::int32_t version = -1; ///< That which `set` or `remove` expects; -1 for any.
 };
 
+/// Whether each server is written as `localhost` or a loopback address. Asks no name server, whose
+/// answer could change. Throws `error` (invalid_argument) if `hosts` is no connection string.
+bool is_zookeeper_on_loopback(std::string_view hosts);
+
 /// Connects when it is first used, and afresh after any failure. A call throws `error`: unavailable
 /// if it has had no effect, connection_lost if it may have, and access_denied for a znode of
 /// others.

@@ -1,4 +1,6 @@
 find_package(OpenSSL 3 REQUIRED)
 
 troupe_library(troupe_secure .)
-target_link_libraries(troupe_secure PUBLIC troupe_runtime PRIVATE OpenSSL::Crypto absl::strings)
+target_link_libraries(troupe_secure
+  PUBLIC troupe_runtime
+  PRIVATE troupe_peer OpenSSL::Crypto absl::strings)

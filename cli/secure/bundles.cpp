@@ -112,11 +112,14 @@ superusers = "{}"
 }
 
 void issuer::form_cluster(const std::string& name, const std::string& zookeeper,
-                          const std::optional<std::string>& zookeeper_ca) {
+                          const std::optional<std::string>& zookeeper_ca, bool allows_plain_text) {
     node_settings +=
         fmt::format("zookeeper = \"{}\"\ncluster = \"{}\"\nzookeeper_secret = \"{}\"\n", zookeeper,
                     name, secret_file);
     zookeeper_files[secret_file] = random_secret() + '\n';
+    if (allows_plain_text) {
+        node_settings += "zookeeper_plain_text = true\n";
+    }
     if (zookeeper_ca) {
         node_settings += fmt::format("zookeeper_ca = \"{}\"\n", zookeeper_ca_file);
         zookeeper_files[zookeeper_ca_file] =

@@ -29,7 +29,7 @@ struct issuer {
 
     /// `zookeeper_ca` is the path of the authority of its certificates, if it takes TLS.
     void form_cluster(const std::string& name, const std::string& zookeeper,
-                      const std::optional<std::string>& zookeeper_ca);
+                      const std::optional<std::string>& zookeeper_ca, bool allows_plain_text);
 
     bundle files() const;
 

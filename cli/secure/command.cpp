@@ -9,6 +9,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include "actors/peer/zookeeper_session.hpp"
 #include "cli/secure/bundles.hpp"
 #include "protocol/model/bytes.hpp"
 #include "protocol/model/error.hpp"
@@ -46,25 +47,34 @@ std::vector<std::string> hosts_in(const std::string& node) {
     return hosts;
 }
 
+bool describes_cluster(const secure_options& options) {
+    return options.zookeeper || options.zookeeper_ca || options.zookeeper_plain_text ||
+           options.cluster;
+}
+
 secure::issuer begin(const secure_options& options, const std::string& administrator) {
     if (options.nodes.empty()) {
         refuse("name the host of each node with --node HOST");
     }
-    if (!options.zookeeper &&
-        (options.nodes.size() > 1 || options.cluster || options.zookeeper_ca)) {
+    if (!options.zookeeper && (options.nodes.size() > 1 || describes_cluster(options))) {
         refuse("a cluster needs --zookeeper HOST:PORT,...");
+    }
+    if (options.zookeeper && !is_zookeeper_on_loopback(*options.zookeeper) &&
+        !options.zookeeper_ca && !options.zookeeper_plain_text) {
+        refuse("whoever can watch the way to ZooKeeper could become an administrator; give "
+               "--zookeeper-ca FILE for TLS, or --zookeeper-plain-text if that network is private");
     }
     secure::issuer made = secure::issuer::create(administrator);
     if (options.zookeeper) {
         made.form_cluster(checked(options.cluster.value_or("troupe"), "a cluster's name", 100),
                           checked(*options.zookeeper, "ZooKeeper's address", 4096, "._-:,/[]"),
-                          options.zookeeper_ca);
+                          options.zookeeper_ca, options.zookeeper_plain_text);
     }
     return made;
 }
 
 secure::issuer resume(const secure_options& options, const fs::path& folder) {
-    if (options.administrator || options.zookeeper || options.zookeeper_ca || options.cluster) {
+    if (options.administrator || describes_cluster(options)) {
         refuse(fmt::format("'{}' exists, so --admin and the cluster's options are settled; give "
                            "only --node or --user, or choose another folder",
                            printable(folder.native())));

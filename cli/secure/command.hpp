@@ -17,6 +17,7 @@ struct secure_options {
     std::optional<std::string> administrator;
     std::optional<std::string> zookeeper;
     std::optional<std::string> zookeeper_ca;
+    bool zookeeper_plain_text = false;
     std::optional<std::string> cluster;
 };
 

@@ -142,6 +142,10 @@ const std::map<std::string_view, setter> setters = {
      [](configuration& to, const given& value) { to.security.zookeeper_secret = value.path(); }},
     {"zookeeper_ca",
      [](configuration& to, const given& value) { to.security.zookeeper_authority = value.path(); }},
+    {"zookeeper_plain_text",
+     [](configuration& to, const given& value) {
+         to.security.zookeeper_plain_text = value.flag();
+     }},
     {"kerberos_keytab",
      [](configuration& to, const given& value) { kerberos_of(to).keytab = value.path(); }},
     {"kerberos_principal",

@@ -11,6 +11,7 @@
 #include "actors/kerberos/service.hpp"
 #include "actors/login/account_desk.hpp"
 #include "actors/node/node.hpp"
+#include "actors/peer/zookeeper_session.hpp"
 #include "actors/runtime/endpoint.hpp"
 #include "actors/runtime/small_file.hpp"
 #include "actors/security/audit_log.hpp"
@@ -40,9 +41,13 @@ void check(const configuration& chosen) {
     require(files.certificate.empty() == files.key.empty(), "set both cert and cert_key");
     require(security.has_tls() || (files.authority.empty() && security.plain_text.empty()),
             "ca and plain_text have a meaning only with cert and cert_key");
-    require(chosen.node.cluster ||
-                (security.zookeeper_secret.empty() && security.zookeeper_authority.empty()),
-            "zookeeper_secret and zookeeper_ca have a meaning only in a cluster");
+    require(
+        chosen.node.cluster ||
+            (security.zookeeper_secret.empty() && security.zookeeper_authority.empty() &&
+             !security.zookeeper_plain_text),
+        "zookeeper_secret, zookeeper_ca and zookeeper_plain_text have a meaning only in a cluster");
+    require(!security.zookeeper_plain_text || security.zookeeper_authority.empty(),
+            "zookeeper_plain_text is at odds with zookeeper_ca; drop one");
     require(!security.kerberos || (!security.kerberos->keytab.empty() && security.requires_login()),
             "the settings of Kerberos have a meaning only with kerberos_keytab and authentication");
     if (!security.requires_login()) {
@@ -62,6 +67,12 @@ void check(const configuration& chosen) {
     require(!chosen.node.cluster || (security.has_tls() && !security.zookeeper_secret.empty()),
             "with authentication, a cluster's nodes need ca, cert, cert_key and zookeeper_secret; "
             "`troupe secure` makes them");
+    require(
+        !chosen.node.cluster || !security.zookeeper_authority.empty() ||
+            security.zookeeper_plain_text ||
+            is_zookeeper_on_loopback(chosen.node.cluster->zookeeper),
+        "whoever can watch the way to ZooKeeper could become an administrator; set zookeeper_ca "
+        "for TLS, or zookeeper_plain_text = true if that network is private");
 }
 
 } // namespace
@@ -131,10 +142,6 @@ node_security::node_security(const configuration& chosen, const node_certificate
     : settings_(chosen.security), tls_(certificates.for_ports()), served_(served) {
     if (!settings_.requires_login()) {
         return;
-    }
-    if (chosen.node.cluster && settings_.zookeeper_authority.empty() && !is_on_loopback(chosen)) {
-        spdlog::warn("the catalog and its secret reach ZooKeeper in plain text; unless that "
-                     "network is private, set zookeeper_ca");
     }
     audit = std::make_shared<security::audit_log>(
         settings_.audit_log.empty() ? chosen.data + "/audit.log" : settings_.audit_log);

@@ -41,6 +41,7 @@ struct security_settings {
     std::string audit_log; ///< Empty for one in the data directory.
     std::string zookeeper_secret;
     std::string zookeeper_authority;
+    bool zookeeper_plain_text = false;
     std::optional<kerberos_options> kerberos;
 
     bool has_tls() const {

@@ -22,7 +22,9 @@ services:
       - |
         [ ! -e /secrets/done ] || exit 0
         rm -rf /secrets/made
-        troupe secure /secrets/made --zookeeper zookeeper:2181 --node node1 --node node2 --node node3
+        # ZooKeeper publishes no port, and its traffic stays on this machine.
+        troupe secure /secrets/made --zookeeper zookeeper:2181 --zookeeper-plain-text \
+          --node node1 --node node2 --node node3
         cp -r /secrets/made/nodes/. /secrets/made/users/. /given
         chown -R troupe:troupe /given
         touch /secrets/done

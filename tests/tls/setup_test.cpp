@@ -1,11 +1,13 @@
 // `troupe secure`, and the settings with which a node refuses to start.
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <string>
 #include <vector>
 
 #include <boost/test/unit_test.hpp>
 
+#include "actors/peer/zookeeper_session.hpp"
 #include "actors/runtime/small_file.hpp"
 #include "tests/tls/site.hpp"
 
@@ -109,6 +111,36 @@ BOOST_AUTO_TEST_CASE(a_node_does_not_start_half_secured) {
     check_refused(start(settings_for({"missing.pem", ours.node().certificate, ours.node().key})),
                   "missing.pem");
     BOOST_TEST(!fs::exists(ours.path("data")));
+}
+
+BOOST_AUTO_TEST_CASE(a_zookeeper_beyond_loopback_needs_tls_or_leave_to_do_without) {
+    for (const char* near : {"localhost:1", "127.0.0.1:1,127.3.2.1:2/apps", "[::1]:1"}) {
+        BOOST_TEST(is_zookeeper_on_loopback(near), near);
+    }
+    for (const char* far : {"zk.test:1", "127.0.0.1:1,192.0.2.1:1", "127.0.0.1.test:1"}) {
+        BOOST_TEST(!is_zookeeper_on_loopback(far), far);
+    }
+
+    const temporary_directory root;
+    const std::string folder = root.path() + "/grid";
+    words options{"--node", "127.0.0.1", "--zookeeper", "zk.test:2181"};
+    check_refused(secure_in(folder, options), "--zookeeper-plain-text");
+    BOOST_TEST(!fs::exists(folder));
+    options.emplace_back("--zookeeper-plain-text");
+    BOOST_TEST_REQUIRE(secure_in(folder, options).status == 0);
+
+    // Its certificate lacks this name, so the node stops at the check after, and calls nobody.
+    const std::string file = folder + "/nodes/127.0.0.1/troupe.toml";
+    const auto start_with = [&](const std::string& settings) {
+        std::ofstream(file) << settings;
+        return run_troupe({"serve", "--config", file, "--data", root.path() + "/data",
+                           "--advertise", "db9.test"});
+    };
+    const std::string made = read_small_file(file, "the settings");
+    check_refused(start_with(made), "does not name");
+    check_refused(start_with(made + "zookeeper_ca = 'ca.pem'"), "at odds with zookeeper_ca");
+    check_refused(start_with(made.substr(0, made.find("zookeeper_plain_text"))),
+                  "set zookeeper_ca for TLS, or zookeeper_plain_text");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
