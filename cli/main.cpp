@@ -109,6 +109,10 @@ void add_secure(CLI::App& app, action& chosen) {
         ->type_name("HOST:PORT,...");
     command.add_option("--zookeeper-ca", options.zookeeper_ca, "Reach it by TLS, and trust this")
         ->type_name("FILE");
+    command
+        .add_flag("--zookeeper-plain-text", options.zookeeper_plain_text,
+                  "Or without TLS, on a private network")
+        ->excludes("--zookeeper-ca");
     command.add_option("--cluster", options.cluster, "Its name; troupe by default")
         ->type_name("NAME");
     command.add_option("--days", options.days, "How long these certificates last")
@@ -268,6 +272,8 @@ void add_copy(CLI::App& app, action& chosen) {
     command.add_option("--since", options.since, "Only stamps from this one on")->type_name("MS");
     command.add_option("--until", options.until, "Only stamps before this one")->type_name("MS");
     command.add_flag("--merge", options.merge, "Add to tables that hold rows");
+    command.add_flag("--visible-only", options.visible_only,
+                     "Copy what the source shows this user, even if that is not all");
     command.add_option("--drop-attribute", options.dropped_attributes, "Create tables without it")
         ->type_name("NAME")
         ->allow_extra_args(false);

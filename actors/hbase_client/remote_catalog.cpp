@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "protocol/hbase/admin_methods.hpp"
+#include "protocol/hbase/client/permissions.hpp"
 #include "protocol/hbase/client/rows.hpp"
 
 namespace troupe::hbase {
@@ -21,6 +22,30 @@ std::shared_ptr<const table_schema> only_schema(const response& answer, const ta
                     fmt::format("table {} does not exist in HBase", quote(table.text())));
     }
     return std::make_shared<table_schema>(std::move(schemas.front()));
+}
+
+const access_call::has_permissions* question_in(const admin_request& request) {
+    const auto* control = std::get_if<admin::access_control>(&request);
+    return control != nullptr ? std::get_if<access_call::has_permissions>(&control->access->call)
+                              : nullptr;
+}
+
+/// An HBase that checks no access refuses the question, and there everyone holds every right.
+void ask_permissions(rpc_link& master, const access_call::has_permissions& asked,
+                     const callback<admin_reply>& reply) {
+    const auto answer = [reply](std::vector<bool> held) {
+        reply(admin_reply(
+            std::make_shared<const access_reply>(access_reply{.held = std::move(held)})));
+    };
+    const auto go_on = [&master, asked, answer, reply](bool checks_access) {
+        if (checks_access) {
+            master.exchange(encode_permissions_call(asked), decode_permissions_held,
+                            then<std::vector<bool>>(reply, answer));
+        } else {
+            answer(std::vector<bool>(asked.permissions.size(), true));
+        }
+    };
+    master.exchange(encode_capabilities_call(), decode_capabilities, then<bool>(reply, go_on));
 }
 
 } // namespace
@@ -49,6 +74,8 @@ void remote_catalog::serve_at(const landmarks& found, const admin_request& reque
         create(master, encode_creation(*name_space), reply);
     } else if (const auto* table = std::get_if<admin::create_table>(&request)) {
         create(master, encode_creation(*table), reply);
+    } else if (const auto* asked = question_in(request)) {
+        ask_permissions(master, *asked, reply);
     } else {
         reply(error(error_code::unsupported, "Troupe does not send HBase this request"));
     }

@@ -39,9 +39,16 @@ time_range stamps_of(const copy_options& options) {
 void check_reads_all(client& source, const table_pair& table) {
     for (const family_schema& family : table.target.families) {
         const scope whole = scope::of(table.source, family.name);
-        if (!is_permitted(source, rights::read, whole)) {
-            throw error(error_code::access_denied,
-                        fmt::format("a copy needs READ on all of {} in the source", whole.text()));
+        const result<bool> held =
+            attempt([&] { return is_permitted(source, rights::read, whole); });
+        if (!held.ok() || !held.value()) {
+            throw error(held.ok() ? error_code::access_denied : held.error().code(),
+                        fmt::format("a copy needs READ on all of {} in the source, which {}; "
+                                    "--visible-only copies whatever this user is shown",
+                                    whole.text(),
+                                    held.ok() ? "this user lacks"
+                                              : fmt::format("cannot be checked ({})",
+                                                            held.error().what())));
         }
     }
 }
@@ -127,7 +134,7 @@ private:
                                     "is read; give another, or TABLE=NEW_NAME",
                                     quote(table.source.text())));
         }
-        if (!from_.is_hbase() && !options_.schema_only) {
+        if (!options_.visible_only && !options_.schema_only) {
             check_reads_all(*clients_.source, table);
         }
         if (exists(table) || options_.verify_only) {

@@ -23,6 +23,7 @@ struct copy_options {
     std::optional<std::int64_t> since; ///< Stamps from this one on.
     std::optional<std::int64_t> until; ///< Stamps before this one.
     bool merge = false;                ///< A target may hold rows already.
+    bool visible_only = false;         ///< The source is not asked whether its user may read all.
 
     bool schema_only = false;
     bool verify_only = false;

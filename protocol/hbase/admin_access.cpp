@@ -178,7 +178,6 @@ admin_plan ask(const admin_call& call) {
 }
 
 admin_plan capabilities(const admin_call& call) {
-    enum capability : std::uint8_t { simple_authentication, secure_authentication, authorization };
     pb::Numbers response;
     if (call.names->checks_access()) {
         response.add_value(secure_authentication);
@@ -231,6 +230,17 @@ access_endpoint_plan plan_access_endpoint(std::string_view method, std::string_v
     return {read_request(found->read, message), [found](const access_reply& reply) {
                 return endpoint_answer{found->response_class, found->encode(reply)};
             }};
+}
+
+std::string encode_question(const access_call::has_permissions& asked) {
+    pb::HasPermissions message;
+    if (!asked.user.empty()) {
+        message.set_user(asked.user);
+    }
+    for (const permission& each : asked.permissions) {
+        fill(*message.add_permissions(), each);
+    }
+    return message.SerializeAsString();
 }
 
 } // namespace troupe::hbase

@@ -98,6 +98,30 @@ BOOST_AUTO_TEST_CASE(copy_reads_by_hbases_rpc_with_a_ticket) {
     BOOST_TEST(has(shell(node, "get 'copied', 'r'"), "value=gold"));
 }
 
+BOOST_AUTO_TEST_CASE(a_copy_by_hbases_rpc_with_rights_on_part_of_a_table_must_be_asked_for) {
+    const kerberos_node node;
+    fill(node);
+    shell(node, "alter 'secrets', NAME => 'open'\nput 'secrets', 'r', 'open:q', 'tin'\n"
+                "grant 'bob', 'R', 'secrets', 'open'\ngrant 'bob', 'C', '@default'\n");
+    kinit("bob");
+    const temporary_directory scratch;
+    std::vector<std::string> copy{"copy",
+                                  "secrets=part",
+                                  "--hbase-kerberos",
+                                  "hbase",
+                                  "--from",
+                                  "hbase+rpc://localhost:" +
+                                      std::to_string(node.process.port(16'000)),
+                                  "--checkpoint",
+                                  scratch.path() + "/checkpoint"};
+    const command_result refused = as_user(node, copy);
+    BOOST_TEST(refused.status == 1);
+    BOOST_TEST(has(refused.output, "needs READ on all of family 'f'"));
+    BOOST_TEST(has(refused.output, "this user lacks"));
+    copy.emplace_back("--visible-only");
+    BOOST_TEST(has(as_user(node, copy).output, "1 row (1 cell), checksum"));
+}
+
 BOOST_AUTO_TEST_CASE(thrift_takes_a_ticket_at_each_level_and_refuses_a_client_without) {
     const kerberos_node node("kerberos_protection = 'authentication'");
     fill(node);
