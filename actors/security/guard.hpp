@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "actors/node/service.hpp"
 #include "protocol/model/viewer.hpp"
@@ -15,6 +16,10 @@ public:
 
     /// Throws `error` (not_authenticated).
     virtual viewer_ptr viewer_of(const principal_ptr& who) = 0;
+
+    /// Audits an administrative action that the gateway has allowed and done.
+    virtual void note_done(const principal& who, std::string_view action,
+                           std::string_view target) = 0;
 };
 
 /// Under the newest grants. Throws `error` (not_authenticated).

@@ -136,6 +136,11 @@ public:
         return cache_.of(who);
     }
 
+    void note_done(const principal& who, std::string_view action,
+                   std::string_view target) override {
+        rules_->audit->acted(who, action, target, nullptr);
+    }
+
     catalog_ptr catalog() const override {
         return node_.catalog();
     }

@@ -9,11 +9,13 @@
 #include <boost/test/unit_test.hpp>
 #include <fmt/core.h>
 
+#include "actors/hbase_client/rpc_link.hpp"
 #include "actors/peer/tls_relay.hpp"
 #include "actors/peer/zookeeper_session.hpp"
 #include "actors/peer/zookeeper_store.hpp"
 #include "actors/runtime/endpoint.hpp"
 #include "actors/runtime/listener.hpp"
+#include "actors/runtime/small_file.hpp"
 #include "tests/support/cluster.hpp"
 #include "tests/support/eventually.hpp"
 #include "tests/support/failure.hpp"
@@ -175,6 +177,31 @@ BOOST_AUTO_TEST_CASE(three_nodes_replicate_and_fail_over_and_keep_users_off_thei
     lost.start();
     nodes.await_settled();
     BOOST_TEST(table.count() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(switching_one_nodes_compactions_is_audited) {
+    const site ours;
+    cluster nodes(1,
+                  settings_for(ours.node()) +
+                      fmt::format("zookeeper_secret = '{}'\n", ours.write("secret", "secret\n")),
+                  shared_zookeeper(), credentials_of(ours.administrator()));
+    const hbase::link_settings settings{
+        .tls = std::make_shared<tls_context>(tls_role::client, ours.administrator())};
+    runtime loops(1);
+    hbase::rpc_link link(loops.loop(0), fmt::format("127.0.0.1:{}", nodes.node(0).port(16'000)),
+                         "AdminService", settings);
+    run_and_wait(loops.loop(0), [&] {
+        link.exchange<done>(
+            {"CompactionSwitch", std::string("\x08\0", 2)},
+            [](const hbase::response& /*answer*/) { return done{}; },
+            [](const result<done>& /*outcome*/) {});
+    });
+    BOOST_TEST(eventually([&] {
+        return has(read_small_file(nodes.node(0).data() + "/audit.log", "the audit log"),
+                   "compaction off, on this node");
+    }));
+    run_and_wait(loops.loop(0), [&] { link.close(); });
+    loops.stop();
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -73,6 +73,16 @@ private:
     bool responded_ = false;
 };
 
+/// The node's own switch is no request, so the guard does not see it pass.
+bool switch_compactions(const caller_ptr& client, bool on) {
+    const bool before = client->gateway->shared().switch_compactions(on);
+    if (security::guard* check = client->gateway->node().guard()) {
+        check->note_done(*client->principal, "set_switch",
+                         on ? "compaction on, on this node" : "compaction off, on this node");
+    }
+    return before;
+}
+
 } // namespace
 
 void serve_admin(const caller_ptr& client, const call& asked) {
@@ -90,7 +100,7 @@ void serve_admin(const caller_ptr& client, const call& asked) {
                          .caller = *sight,
                          .procedures = procedures,
                          .compile_pattern = compile_pattern,
-                         .switch_compactions = client->gateway->shared().switch_compactions,
+                         .switch_compactions = std::bind_front(switch_compactions, client),
                          .user = user});
     const completion kind = plan.completion;
     const auto [procedure, is_retry] = kind == completion::procedure

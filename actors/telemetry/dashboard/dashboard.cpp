@@ -33,12 +33,12 @@ cluster_view first_view(node_probe& node) {
 
 } // namespace
 
-/// The node's loops reach this object only by posting to its home loop. They share the ownership of
-/// that loop, which drops what comes after it has stopped.
 /// Apart from the clients' gate, so that a probe is answered however many of them there are.
 constexpr gate_limits viewers_limits{
     .connections = 256, .held_bytes = 16 << 20, .largest_exchange = 256 << 20};
 
+/// The node's loops reach this object only by posting to its home loop. They share the ownership of
+/// that loop, which drops what comes after it has stopped.
 class dashboard::state {
 public:
     state(node_probe& node, dashboard_options options)
