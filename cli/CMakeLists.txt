@@ -2,8 +2,9 @@ foreach(part serve secure operate user shell transfer copy kafka tail backup ben
   add_subdirectory(${part})
 endforeach()
 
-# CLI11 is slow to optimise, but the linker takes the whole program's std::string from this file.
-add_executable(troupe main.cpp)
+# CLI11 is slow to optimise, but the linker takes the whole program's std::string from these files.
+troupe_sources(subcommands command_line)
+add_executable(troupe main.cpp ${subcommands})
 if(NOT TROUPE_SANITIZE)
   # First among the libraries, so that it replaces malloc for all of them.
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdlib>
 #include <filesystem>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
@@ -41,10 +41,7 @@ void check_name(std::string_view name, std::string_view place) {
 client_settings from_environment() {
     client_settings found;
     const auto take = [&](std::string_view name) {
-        std::string variable = "TROUPE_" + std::string(name);
-        std::ranges::transform(variable, variable.begin(), [](unsigned char letter) {
-            return static_cast<char>(std::toupper(letter));
-        });
+        const std::string variable = "TROUPE_" + boost::to_upper_copy(std::string(name));
         if (const char* value = ::secure_getenv(variable.c_str());
             value != nullptr && *value != '\0') {
             found.emplace(name, value);

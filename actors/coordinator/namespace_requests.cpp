@@ -1,4 +1,3 @@
-#include <charconv>
 #include <limits>
 
 #include <fmt/core.h>
@@ -6,6 +5,7 @@
 #include "actors/coordinator/grant_rules.hpp"
 #include "actors/coordinator/namespace_rules.hpp"
 #include "actors/coordinator/requests.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/schema_attributes.hpp"
 
 namespace troupe {
@@ -21,9 +21,8 @@ std::uint64_t quota(const attribute_map& properties, std::string_view name) {
         return std::numeric_limits<std::uint64_t>::max();
     }
     const std::string_view digits = found->second;
-    std::uint64_t limit = 0;
-    const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), limit);
-    if (fault != std::errc{} || end != digits.end() || limit == 0) {
+    const std::uint64_t limit = parse_number<std::uint64_t>(digits).value_or(0);
+    if (limit == 0) {
         throw error(error_code::constraint_violated,
                     fmt::format("{} is {}; give a positive number", name, quote(digits)));
     }

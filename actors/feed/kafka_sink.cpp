@@ -129,7 +129,7 @@ private:
             RD_KAFKA_RESP_ERR_NO_ERROR) {
             return 0;
         }
-        const kafka::owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
+        const owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
         return metadata->topic_cnt == 1 ? metadata->topics->partition_cnt : 0;
     }
 
@@ -139,7 +139,7 @@ private:
     std::stop_token stop_;
     std::string value_;
     kafka::handle kafka_;
-    kafka::owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic_;
+    owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic_;
 };
 
 class kafka_sink final : public change_sink {

@@ -1,7 +1,6 @@
 // What producers and consumers share of librdkafka: its settings, and owning its handles.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,17 +8,9 @@
 
 #include <librdkafka/rdkafka.h>
 
+#include "protocol/model/owned.hpp"
+
 namespace troupe::kafka {
-
-template <auto Destroy>
-struct destroyer {
-    void operator()(auto* handle) const {
-        Destroy(handle);
-    }
-};
-
-template <class Handle, auto Destroy>
-using owned = std::unique_ptr<Handle, destroyer<Destroy>>;
 
 using handle = owned<rd_kafka_t, rd_kafka_destroy>;
 using setting = std::pair<const char*, const char*>;

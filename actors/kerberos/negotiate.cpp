@@ -10,6 +10,7 @@
 
 #include "actors/kerberos/delegation.hpp"
 #include "actors/kerberos/service.hpp"
+#include "actors/runtime/host_name.hpp"
 #include "actors/security/secrets.hpp"
 #include "protocol/model/wall_clock.hpp"
 
@@ -25,9 +26,7 @@ constexpr std::string_view signature_mark = "&s=";
 /// A cookie that may have been overheard is good only from the host that it was given to.
 std::string signature_of(const std::string& secret, std::string_view claims,
                          const connection& link) {
-    const std::string_view address = link.peer_address();
-    const std::string_view host =
-        link.transport().encrypted ? "" : address.substr(0, address.rfind(':'));
+    const std::string host = link.transport().encrypted ? "" : host_part(link.peer_address());
     return absl::WebSafeBase64Escape(kerberos::sign(secret, fmt::format("{} {}", host, claims)));
 }
 

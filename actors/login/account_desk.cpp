@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 
 #include "actors/node/worker_pool.hpp"
+#include "actors/runtime/host_name.hpp"
 #include "actors/security/audit_log.hpp"
 #include "actors/security/logins.hpp"
 #include "actors/security/secrets.hpp"
-#include "protocol/model/security.hpp"
 #include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
@@ -28,12 +28,6 @@ error wrong_password() {
 
 error stopping() {
     return {error_code::unavailable, "the node is stopping"};
-}
-
-std::string hash_of(const catalog& contents, const std::string& user) {
-    const auto& accounts = security_of(contents).accounts;
-    const auto found = accounts.find(user);
-    return found != accounts.end() ? found->second.password_hash : std::string();
 }
 
 result<principal_ptr> outcome_of(const password_attempt& tried, const result<bool>& is_right,
@@ -112,9 +106,8 @@ void account_desk::record_failure(const connection& link, std::string_view wire,
 }
 
 void account_desk::check_password(applicant asking, std::string password) {
-    const std::string& address = asking.link->peer_address();
-    std::string hash = hash_of(*newest_(), asking.user);
-    password_attempt tried{.host = address.substr(0, address.rfind(':')),
+    std::string hash(security::password_hash_of(*newest_(), asking.user));
+    password_attempt tried{.host = host_part(asking.link->peer_address()),
                            .user = asking.user,
                            .password_id = std::string(security::id_of_password(hash))};
     tried.fingerprint = security::digest_of_token(fmt::format("{} {} {} {} {}{}", salt_, tried.host,

@@ -1,6 +1,6 @@
 #include "actors/peer/peer_address.hpp"
 
-#include <arpa/inet.h>
+#include "actors/runtime/host_name.hpp"
 
 namespace troupe::peer {
 
@@ -8,17 +8,11 @@ namespace {
 
 constexpr std::chrono::seconds between_questions{2};
 
-bool is_numeric(const std::string& host) {
-    in6_addr ignored{};
-    return inet_pton(AF_INET, host.c_str(), &ignored) == 1 ||
-           inet_pton(AF_INET6, host.c_str(), &ignored) == 1;
-}
-
 } // namespace
 
 const std::optional<endpoint>& peer_address::find() {
     const auto now = std::chrono::steady_clock::now();
-    if (is_numeric(name_.host)) {
+    if (is_numeric_host(name_.host)) {
         found_ = resolve_host(name_.host, name_.port).front();
     } else if (!asking_ && now >= next_question_) {
         asking_ = true;

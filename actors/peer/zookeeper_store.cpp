@@ -7,12 +7,12 @@
 #include <cctype>
 #include <charconv>
 #include <mutex>
-#include <random>
 
 #include <fmt/core.h>
 
 #include "actors/peer/zookeeper_session.hpp"
 #include "persistence/files/checksum.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 #include "protocol/model/schema_codec.hpp"
 
@@ -224,9 +224,7 @@ private:
 
     /// Stores all the chunks but the last, which it returns.
     std::string start_generation(head& written, std::string_view whole) {
-        std::random_device random;
-        written = {.generation =
-                       fmt::format("{}-{:08x}{:08x}", written.version, random(), random())};
+        written = {.generation = fmt::format("{}-{}", written.version, random_hex(16))};
         for (; whole.size() > max_part_size; whole.remove_prefix(max_part_size)) {
             const std::string_view chunk = whole.substr(0, max_part_size);
             if (!prepare({znode_action::create, part_path(written, written.parts), chunk})) {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/region/holding_edit.hpp"
 #include "persistence/compaction/rewrite.hpp"
 #include "persistence/segment/segment_store.hpp"
 
@@ -120,11 +121,7 @@ void flusher::trim_feed() {
         return;
     }
     const auto edit = [trim, &segments = store_.resources.segments, id = store_.descriptor.id] {
-        segments.commit({}, [&] {
-            holding next = *segments.records().find(id);
-            trim.record(next);
-            return manifest_edit{{id, std::move(next)}};
-        });
+        edit_holding(segments, id, {}, [&](holding& next) { trim.record(next); });
     };
     running_ = true;
     environment_.run(work_kind::flush, edit, [this, trim](const result<done>& outcome) {

@@ -10,7 +10,7 @@ namespace troupe {
 
 namespace {
 
-constexpr int ticks_until_lost = 10;
+constexpr int ticks_kept_unnamed = 10;
 constexpr int ticks_kept_for_laggards = 120;
 
 } // namespace
@@ -71,15 +71,16 @@ void load_keeper::advance() {
     } else if (fetch_ && store_.loads.contains(fetch_->outline.load)) {
         send(peer::load_taken{fetch_->outline.load});
         end(done{});
-    } else if (fetch_ && !std::exchange(fetch_->asked, true)) {
-        send(peer::fetch{fetch_->segment, fetch_->offset, fetch_->outline.load});
+    } else if (fetch_) {
+        if (const auto wanted = fetch_->cursor.ask(fetch_->outline.load)) {
+            send(*wanted);
+        }
     }
 }
 
 void load_keeper::take(const peer::piece& arrived) {
     if (!fetch_ || !idle() || arrived.load != fetch_->outline.load ||
-        arrived.segment != fetch_->segment || arrived.offset != fetch_->offset ||
-        arrived.segment >= fetch_->outline.families.size()) {
+        !fetch_->cursor.expects(arrived) || arrived.segment >= fetch_->outline.families.size()) {
         return;
     }
     if (arrived.bytes.empty()) {
@@ -87,12 +88,8 @@ void load_keeper::take(const peer::piece& arrived) {
         return;
     }
     const family_id family = fetch_->outline.families[arrived.segment];
-    const bool ends_file = arrived.offset + arrived.bytes.size() >= arrived.file_size;
-    fetch_->segment += ends_file ? 1 : 0;
-    fetch_->offset = ends_file ? 0 : fetch_->offset + arrived.bytes.size();
-    fetch_->asked = false;
-    fetch_->silent_ticks = 0;
-    const bool ends_load = fetch_->segment == fetch_->outline.families.size();
+    const bool ends_file = fetch_->cursor.pass(arrived);
+    const bool ends_load = fetch_->cursor.segment() == fetch_->outline.families.size();
 
     in_use_ = fetch_->files;
     auto write = [=, &segments = store_.resources.segments, files = in_use_,
@@ -168,10 +165,9 @@ void load_keeper::run(task work, callback<done> reply) {
 void load_keeper::tick() {
     may_unstage_ = true;
     drop_idle_loads();
-    if (fetch_ && fetch_->asked) {
-        // The first tick may come at once, so only the second calls for asking again.
-        fetch_->asked = ++fetch_->silent_ticks < 2;
-        if (fetch_->silent_ticks >= ticks_until_lost) {
+    if (fetch_) {
+        fetch_->cursor.tick();
+        if (fetch_->cursor.is_lost()) {
             abandon();
         }
     }
@@ -186,7 +182,7 @@ void load_keeper::drop_idle_loads() {
             goes = staged.applied_at <= store_.flushed &&
                    (staged.applied_at <= store_.history.base().sequence ||
                     staged.idle_ticks >= ticks_kept_for_laggards);
-        } else if (staged.idle_ticks >= ticks_until_lost && !awaits_its_entry(load)) {
+        } else if (staged.idle_ticks >= ticks_kept_unnamed && !awaits_its_entry(load)) {
             dropped_.insert(load);
             goes = true;
         }

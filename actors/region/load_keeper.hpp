@@ -2,11 +2,11 @@
 // On any copy it drops those that no entry will name, and that no other copy will ask for.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <set>
 
+#include "actors/region/piece_cursor.hpp"
 #include "actors/region/region_store.hpp"
 
 namespace troupe {
@@ -43,10 +43,7 @@ private:
         load_outline outline;
         std::shared_ptr<arrivals> files;
         callback<done> demanded;
-        std::uint32_t segment = 0;
-        std::uint64_t offset = 0;
-        bool asked = false;
-        int silent_ticks = 0;
+        piece_cursor cursor;
     };
 
     void start(load_outline outline);

@@ -64,9 +64,7 @@ void region::assign(region_duty duty, callback<done> reply) {
     if (new_epoch && store_->in_cluster()) {
         step_back(not_serving("has a new primary"));
         primary_.reset();
-        backup_.reset();
-        fetcher_.abandon();
-        loads_.abandon();
+        stop_following();
     }
     std::erase_if(holds_, [&](change_id change) {
         return new_epoch || std::ranges::count(duty.changes, change) == 0;
@@ -86,9 +84,7 @@ void region::assign(region_duty duty, callback<done> reply) {
         primary_->follow_descriptor();
     }
     if (!serves_) {
-        scans_.abandon(not_serving("has closed"));
-        ingests_.abandon(not_serving("has closed"));
-        feed_.abandon(not_serving("has closed"));
+        stop_serving();
     }
     if (phase_ == phase::unassigned) {
         open_segments(std::move(reply));
@@ -205,6 +201,20 @@ void region::step_back(const error& reason) {
     }
 }
 
+void region::stop_following() {
+    backup_.reset();
+    fetcher_.abandon();
+    loads_.abandon();
+}
+
+/// Ends the requests that could otherwise go on for long.
+void region::stop_serving() {
+    const error reason = not_serving("has closed");
+    scans_.abandon(reason);
+    feed_.abandon(reason);
+    ingests_.abandon(reason);
+}
+
 void region::receive(node_id from, const peer::region_message& message) {
     if (phase_ == phase::opening) {
         calls_.add([this] { return phase_ != phase::opening; },
@@ -245,13 +255,9 @@ void region::close(callback<done> reply) {
     closing_ = std::move(reply);
     const error reason = not_serving("has closed");
     stop_warming_.request_stop();
-    scans_.abandon(reason);
-    feed_.abandon(reason);
+    stop_serving();
     compactor_.abandon(reason);
-    fetcher_.abandon();
-    ingests_.abandon(reason);
-    loads_.abandon();
-    backup_.reset();
+    stop_following();
     if (store_->in_cluster()) {
         batches_.abandon(reason);
         primary_.reset();

@@ -104,6 +104,8 @@ private:
     void consider_compaction(bool quiet);
     void take_role();
     void step_back(const error& reason);
+    void stop_following();
+    void stop_serving();
     void publish_state();
 
     // In region_tasks.cpp.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "actors/region/holding_edit.hpp"
 #include "persistence/segment/segment_store.hpp"
 
 namespace troupe {
@@ -11,20 +12,17 @@ namespace troupe {
 namespace {
 
 constexpr int most_transfers = 4;
-constexpr int ticks_until_lost = 10;
 
 /// The segments flushed here meanwhile are newer, so the copied one goes before them.
 void refer_to(segment_store& segments, region_id region,
               const std::shared_ptr<const segment>& copied, const peer::offered_segment& offered,
               std::size_t place) {
-    segments.commit({copied}, [&] {
-        holding next = *segments.records().find(region);
+    edit_holding(segments, region, {copied}, [&](holding& next) {
         const auto newer = std::ranges::find_if(next.references, [&](const auto& reference) {
             return reference.family == offered.family && place-- == 0;
         });
         next.references.insert(newer,
                                {copied->id(), offered.family, offered.range, offered.loaded_at});
-        return manifest_edit{{region, std::move(next)}};
     });
 }
 
@@ -90,13 +88,12 @@ void segment_fetcher::advance(bool store_is_still) {
         return;
     }
     const auto& segments = copy_->offered.segments;
-    while (copy_->segment < segments.size() &&
-           file_settings(store_, segments[copy_->segment].family) == nullptr) {
-        ++copy_->segment;
-        copy_->offset = 0;
-        copy_->asked = false;
+    piece_cursor& cursor = copy_->cursor;
+    while (cursor.segment() < segments.size() &&
+           file_settings(store_, segments[cursor.segment()].family) == nullptr) {
+        cursor.next_segment();
     }
-    if (copy_->segment < segments.size()) {
+    if (cursor.segment() < segments.size()) {
         ask();
     } else if (copy_->has_entries) {
         finish();
@@ -126,17 +123,15 @@ void segment_fetcher::ask() {
         ++store_.resources.transfers;
         copy_->has_turn = true;
     }
-    if (copy_->has_turn && !std::exchange(copy_->asked, true)) {
+    if (const auto wanted = copy_->has_turn ? copy_->cursor.ask() : std::nullopt) {
         const region_descriptor& region = store_.descriptor;
-        environment_.send(region.primary(), {region.id, region.epoch, copy_->round,
-                                             peer::fetch{copy_->segment, copy_->offset}});
+        environment_.send(region.primary(), {region.id, region.epoch, copy_->round, *wanted});
     }
 }
 
 void segment_fetcher::take(std::uint64_t round, const peer::piece& arrived) {
     if (!copy_ || on_disk_ || !copy_->has_turn || round != copy_->round ||
-        arrived.segment != copy_->segment || arrived.offset != copy_->offset ||
-        arrived.segment >= copy_->offered.segments.size()) {
+        !copy_->cursor.expects(arrived) || arrived.segment >= copy_->offered.segments.size()) {
         return;
     }
     const peer::offered_segment offered = copy_->offered.segments[arrived.segment];
@@ -147,12 +142,8 @@ void segment_fetcher::take(std::uint64_t round, const peer::piece& arrived) {
     if (arrived.offset == 0) {
         copy_->file = std::make_shared<std::unique_ptr<incoming_segment>>();
     }
-    const bool is_last = arrived.offset + arrived.bytes.size() >= arrived.file_size;
+    const bool is_last = copy_->cursor.pass(arrived);
     const std::size_t place = is_last ? copy_->arrived[offered.family]++ : 0;
-    copy_->segment += is_last ? 1 : 0;
-    copy_->offset = is_last ? 0 : copy_->offset + arrived.bytes.size();
-    copy_->asked = false;
-    copy_->silent_ticks = 0;
 
     const auto copied = std::make_shared<std::shared_ptr<const segment>>();
     const auto write = [=, &segments = store_.resources.segments, file = copy_->file,
@@ -195,22 +186,17 @@ void segment_fetcher::has_reached(sequence durable) {
 
 void segment_fetcher::finish() {
     const auto mark_whole = [&segments = store_.resources.segments, region = store_.descriptor.id] {
-        segments.commit({}, [&] {
-            holding next = *segments.records().find(region);
-            next.incomplete = false;
-            return manifest_edit{{region, std::move(next)}};
-        });
+        edit_holding(segments, region, {}, [](holding& next) { next.incomplete = false; });
     };
     run(mark_whole, [this] { store_.incomplete = false; }, [this] { abandon(); });
 }
 
 void segment_fetcher::tick() {
-    if (!copy_ || !copy_->asked) {
+    if (!copy_) {
         return;
     }
-    // The first tick may come at once, and only a whole period of silence calls for asking again.
-    copy_->asked = ++copy_->silent_ticks < 2;
-    if (copy_->silent_ticks >= ticks_until_lost) {
+    copy_->cursor.tick();
+    if (copy_->cursor.is_lost()) {
         abandon();
     }
 }

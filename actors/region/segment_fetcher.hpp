@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 
+#include "actors/region/piece_cursor.hpp"
 #include "actors/region/region_store.hpp"
 #include "actors/runtime/lifeline.hpp"
 #include "persistence/segment/incoming_segment.hpp"
@@ -54,10 +55,7 @@ private:
         bool has_entries = false;
 
         bool has_turn = false;
-        std::uint32_t segment = 0;
-        std::uint64_t offset = 0;
-        bool asked = false;
-        int silent_ticks = 0;
+        piece_cursor cursor;
         std::map<family_id, std::size_t> arrived; ///< How many of each family's segments.
         std::shared_ptr<std::unique_ptr<incoming_segment>> file;
     };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "actors/region/holding_edit.hpp"
 #include "persistence/segment/segment_store.hpp"
 
 namespace troupe {
@@ -15,12 +16,9 @@ std::vector<std::shared_ptr<const segment>> sources_of(const loaded_segments& se
     return sources;
 }
 
-holding holding_without(const segment_store& store, region_id region, load_id load) {
-    const auto found = store.records().find(region);
-    holding rest = found ? *found : holding{};
-    std::erase_if(rest.references,
+void forget_load(holding& held, load_id load) {
+    std::erase_if(held.references,
                   [load](const segment_reference& each) { return each.staged_for == load; });
-    return rest;
 }
 
 } // namespace
@@ -48,20 +46,19 @@ load_outline load_outline::decode(std::string_view bytes) {
 
 void stage_load(segment_store& store, region_id region, const key_range& range, load_id load,
                 const loaded_segments& segments) {
-    store.commit(sources_of(segments), [&] {
-        holding next = holding_without(store, region, load);
+    edit_holding(store, region, sources_of(segments), [&](holding& next) {
+        forget_load(next, load);
         for (const loaded_segment& each : segments) {
             next.references.push_back({.segment = each.source->id(),
                                        .family = each.family,
                                        .range = range,
                                        .staged_for = load});
         }
-        return manifest_edit{{region, std::move(next)}};
     });
 }
 
 void unstage_load(segment_store& store, region_id region, load_id load) {
-    store.commit({}, [&] { return manifest_edit{{region, holding_without(store, region, load)}}; });
+    edit_holding(store, region, {}, [load](holding& next) { forget_load(next, load); });
 }
 
 void discard_segments(segment_store& store, const loaded_segments& segments) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include <fmt/core.h>
 #include <netdb.h>
@@ -10,6 +9,7 @@
 
 #include "actors/runtime/socket_connection.hpp"
 #include "protocol/model/bytes.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe {
@@ -76,8 +76,8 @@ host_and_port parse_address(std::string_view address, std::uint16_t default_port
     bool valid = true;
     if (const auto colon = address.rfind(':'); colon != address.npos && !address.ends_with(']')) {
         host = address.substr(0, colon);
-        const auto parsed = std::from_chars(address.begin() + colon + 1, address.end(), port);
-        valid = parsed.ec == std::errc() && parsed.ptr == address.end() && port != 0;
+        port = parse_number<std::uint16_t>(address.substr(colon + 1)).value_or(0);
+        valid = port != 0;
     }
     if (host.starts_with('[') && host.ends_with(']')) {
         host = host.substr(1, host.size() - 2);

@@ -1,7 +1,6 @@
 // Owners of OpenSSL's objects, and its errors as ours.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,22 +8,13 @@
 #include <openssl/evp.h>
 #include <openssl/x509.h>
 
+#include "protocol/model/owned.hpp"
+
 namespace troupe::openssl {
 
-template <auto Free>
-struct deleter {
-    template <class Object>
-    void operator()(Object* object) const {
-        Free(object);
-    }
-};
-
-template <class Object, auto Free>
-using owner = std::unique_ptr<Object, deleter<Free>>;
-
-using bio = owner<BIO, BIO_free>;
-using certificate = owner<X509, X509_free>;
-using key = owner<EVP_PKEY, EVP_PKEY_free>;
+using bio = owned<BIO, BIO_free>;
+using certificate = owned<X509, X509_free>;
+using key = owned<EVP_PKEY, EVP_PKEY_free>;
 
 /// The first of this thread's errors, which it clears.
 std::string take_error();

@@ -69,7 +69,7 @@ void expect_host(SSL* session, const std::string& host) {
 
 struct tls_layer::state {
     wire_ends ends;
-    openssl::owner<SSL, SSL_free> session;
+    owned<SSL, SSL_free> session;
     std::size_t handshake_bytes = 0;
     bool established = false;
     bool failed = false;

@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 
 #include "actors/sasl/keyed_layers.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe::sasl {
@@ -38,11 +39,6 @@ std::string md5(std::string_view bytes) {
         throw error(error_code::unsupported, "this machine's OpenSSL does not allow MD5");
     }
     return {digest.begin(), digest.end()};
-}
-
-std::string hex(std::string_view bytes) {
-    const auto* start = reinterpret_cast<const unsigned char*>(bytes.data());
-    return fmt::format("{:02x}", fmt::join(start, start + bytes.size(), ""));
 }
 
 void skip(std::string_view& text, std::string_view letters) {
@@ -77,9 +73,7 @@ std::string take_value(std::string_view& text) {
 std::map<std::string, std::string> read_directives(std::string_view text) {
     std::map<std::string, std::string> directives;
     for (skip(text, ", \t\r\n"); !text.empty(); skip(text, ", \t\r\n")) {
-        std::string name = take_word(text);
-        std::ranges::transform(name, name.begin(),
-                               [](unsigned char letter) { return std::tolower(letter); });
+        std::string name = boost::to_lower_copy(take_word(text));
         if (!text.starts_with('=')) {
             refuse_malformed();
         }
@@ -147,8 +141,9 @@ std::string digest_server::verify(std::string_view password) {
     const auto proof = [&](std::string_view method) {
         const std::string purpose = fmt::format("{}:{}{}", method, given("digest-uri"),
                                                 has_layer ? ":" + std::string(32, '0') : "");
-        return hex(md5(fmt::format("{}:{}:{}:{}:{}:{}", hex(session_key), nonce_, given("nc"),
-                                   given("cnonce"), given("qop", "auth"), hex(md5(purpose)))));
+        return to_hex(
+            md5(fmt::format("{}:{}:{}:{}:{}:{}", to_hex(session_key), nonce_, given("nc"),
+                            given("cnonce"), given("qop", "auth"), to_hex(md5(purpose)))));
     };
     const std::string expected = proof("AUTHENTICATE");
     const std::string claimed = given("response");

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/core.h>
 #include <gssapi/gssapi_ext.h>
 #include <gssapi/gssapi_krb5.h>
@@ -135,10 +135,7 @@ keytab::~keytab() {
 std::string with_host(std::string pattern, std::string_view host) {
     constexpr std::string_view mark = "_HOST";
     if (const std::size_t place = pattern.find(mark); place != std::string::npos) {
-        std::string lower(host);
-        std::ranges::transform(lower, lower.begin(),
-                               [](unsigned char letter) { return std::tolower(letter); });
-        pattern.replace(place, mark.size(), lower);
+        pattern.replace(place, mark.size(), boost::to_lower_copy(std::string(host)));
     }
     return pattern;
 }

@@ -8,6 +8,7 @@
 #include <openssl/evp.h>
 
 #include "protocol/model/error.hpp"
+#include "protocol/model/owned.hpp"
 
 namespace troupe::sasl {
 namespace {
@@ -37,8 +38,7 @@ struct format {
 class direction {
 public:
     direction(const format& form, const layer_keys& keys, bool sends) {
-        const std::unique_ptr<EVP_MAC, decltype(&EVP_MAC_free)> hmac(
-            EVP_MAC_fetch(nullptr, "HMAC", nullptr), EVP_MAC_free);
+        const owned<EVP_MAC, EVP_MAC_free> hmac(EVP_MAC_fetch(nullptr, "HMAC", nullptr));
         require_algorithm(hmac != nullptr);
         signer_.reset(EVP_MAC_CTX_new(hmac.get()));
         std::string digest = "MD5";
@@ -83,9 +83,8 @@ public:
     }
 
 private:
-    std::unique_ptr<EVP_MAC_CTX, decltype(&EVP_MAC_CTX_free)> signer_{nullptr, EVP_MAC_CTX_free};
-    std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> cipher_{nullptr,
-                                                                            EVP_CIPHER_CTX_free};
+    owned<EVP_MAC_CTX, EVP_MAC_CTX_free> signer_;
+    owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher_;
     std::uint32_t packets_ = 0;
 };
 

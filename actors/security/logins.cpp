@@ -8,12 +8,6 @@ namespace troupe::security {
 
 namespace {
 
-std::string_view hash_of(const catalog& contents, std::string_view user) {
-    const auto& accounts = security_of(contents).accounts;
-    const auto found = accounts.find(user);
-    return found == accounts.end() ? std::string_view() : found->second.password_hash;
-}
-
 const api_token* token_of(const catalog& contents, std::string_view id) {
     const auto& tokens = security_of(contents).tokens;
     const auto found = tokens.find(id);
@@ -21,6 +15,12 @@ const api_token* token_of(const catalog& contents, std::string_view id) {
 }
 
 } // namespace
+
+std::string_view password_hash_of(const catalog& contents, std::string_view user) {
+    const auto& accounts = security_of(contents).accounts;
+    const auto found = accounts.find(user);
+    return found == accounts.end() ? std::string_view() : found->second.password_hash;
+}
 
 principal_ptr log_in_with_token(const catalog& contents, std::string_view token,
                                 std::string address, stamp now) {
@@ -40,7 +40,7 @@ principal_ptr log_in_with_token(const catalog& contents, std::string_view token,
 
 bool still_valid(const catalog& contents, const principal& who) {
     if (who.method == login_method::password) {
-        const std::string_view hash = hash_of(contents, who.user);
+        const std::string_view hash = password_hash_of(contents, who.user);
         return !hash.empty() && id_of_password(hash) == who.credential;
     }
     if (who.method == login_method::token) {

@@ -10,6 +10,9 @@
 
 namespace troupe::security {
 
+/// Empty if the user has no account or no password.
+std::string_view password_hash_of(const catalog& contents, std::string_view user);
+
 /// Throws `error` (not_authenticated).
 principal_ptr log_in_with_token(const catalog& contents, std::string_view token,
                                 std::string address, stamp now);

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 
 #include <fmt/format.h>
 #include <openssl/crypto.h>
@@ -10,6 +9,7 @@
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe::security {
@@ -33,13 +33,8 @@ const unsigned char* bytes_of(std::string_view text) {
     return reinterpret_cast<const unsigned char*>(text.data());
 }
 
-std::string hexadecimal(std::span<const unsigned char> bytes) {
-    return fmt::format("{:02x}", fmt::join(bytes, ""));
-}
-
 std::string random_digits(std::size_t count) {
-    const std::string bytes = random_bytes(count / 2);
-    return hexadecimal({bytes_of(bytes), bytes.size()});
+    return to_hex(random_bytes(count / 2));
 }
 
 std::string hash_with(std::string_view salt, std::string_view password) {
@@ -49,7 +44,7 @@ std::string hash_with(std::string_view salt, std::string_view password) {
     if (done != 1) {
         throw error(error_code::busy, "there is no memory to hash a password; try again");
     }
-    return fmt::format("{}{}${}", hash_prefix, salt, hexadecimal(key));
+    return fmt::format("{}{}${}", hash_prefix, salt, to_hex(key));
 }
 
 } // namespace
@@ -100,7 +95,7 @@ std::string_view id_of_token(std::string_view token) {
 std::string digest_of_token(std::string_view token) {
     key_bytes digest{};
     SHA256(bytes_of(token), token.size(), digest.data());
-    return hexadecimal(digest);
+    return to_hex(digest);
 }
 
 bool same_secret(std::string_view left, std::string_view right) {

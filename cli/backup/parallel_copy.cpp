@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <exception>
-#include <future>
 #include <thread>
-#include <vector>
 
 #include "cli/transfer/terminal.hpp"
+#include "cli/transfer/workers.hpp"
 
 namespace troupe::backup {
 
@@ -18,37 +17,18 @@ constexpr double megabyte = 1e6;
 } // namespace
 
 void parallel_copy::run(std::size_t count, const std::function<void(std::size_t)>& job) {
-    std::atomic<std::size_t> next = 0;
-    std::exception_ptr first_failure;
-    const auto work = [&] {
-        try {
-            for (std::size_t number = next++; number < count && !stop_.stop_requested();
-                 number = next++) {
-                job(number);
-            }
-        } catch (...) {
-            if (stop_.request_stop()) {
-                first_failure = std::current_exception();
-            }
-        }
-    };
-    std::vector<std::future<void>> workers(std::min<std::size_t>(jobs_, count));
-    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
-
     transfer::progress shown("megabyte");
-    for (const std::future<void>& worker : workers) {
-        while (worker.wait_for(between_looks) != std::future_status::ready) {
-            const auto moved = static_cast<double>(std::min(admitted_.load(), total_));
-            shown.show(static_cast<std::uint64_t>(moved / megabyte),
-                       moved / std::max(1.0, static_cast<double>(total_)));
-            if (transfer::was_interrupted()) {
-                stop_.request_stop();
-            }
-        }
-    }
+    const auto look = [&] {
+        const auto moved = static_cast<double>(std::min(admitted_.load(), total_));
+        shown.show(static_cast<std::uint64_t>(moved / megabyte),
+                   moved / std::max(1.0, static_cast<double>(total_)));
+        transfer::check_interruption();
+    };
+    const std::exception_ptr failure = transfer::workers{jobs_, stop_, between_looks}.run(
+        count, [&](std::size_t number, std::size_t /*thread*/) { job(number); }, look);
     transfer::check_interruption();
-    if (first_failure) {
-        std::rethrow_exception(first_failure);
+    if (failure) {
+        std::rethrow_exception(failure);
     }
 }
 

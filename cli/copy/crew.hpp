@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string_view>
 #include <vector>
 
@@ -31,7 +32,7 @@ private:
     const site& to_;
     std::vector<std::unique_ptr<client_pair>> clients_; ///< Each worker's, once it has had a job.
     std::atomic<std::uint64_t> rows_ = 0;
-    std::atomic<bool> stopping_ = false;
+    std::stop_source stop_;
 };
 
 } // namespace troupe::copy

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
 #include <openssl/ec.h>
 #include <openssl/pem.h>
@@ -10,8 +9,10 @@
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
+#include "actors/runtime/host_name.hpp"
 #include "actors/runtime/openssl.hpp"
 #include "actors/runtime/tls_context.hpp"
+#include "protocol/model/digits.hpp"
 
 namespace troupe::secure {
 
@@ -62,7 +63,7 @@ class draft {
 public:
     explicit draft(std::chrono::days lasts) {
         made(key_ && certificate_);
-        const openssl::owner<BIGNUM, BN_free> serial(BN_new());
+        const owned<BIGNUM, BN_free> serial(BN_new());
         made(serial && BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1 &&
              BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(own())) != nullptr &&
              X509_set_version(own(), X509_VERSION_3) == 1 &&
@@ -82,7 +83,7 @@ public:
     void extend(int kind, const std::string& value, X509* issuer = nullptr) {
         X509V3_CTX context{};
         X509V3_set_ctx(&context, issuer, own(), nullptr, nullptr, 0);
-        const openssl::owner<X509_EXTENSION, X509_EXTENSION_free> extension(
+        const owned<X509_EXTENSION, X509_EXTENSION_free> extension(
             X509V3_EXT_conf_nid(nullptr, &context, kind, value.c_str()));
         made(extension && X509_add_ext(own(), extension.get(), -1) == 1);
     }
@@ -121,13 +122,7 @@ private:
     openssl::certificate certificate_{X509_new()};
 };
 
-bool is_address(const std::string& host) {
-    in6_addr parsed{};
-    return inet_pton(AF_INET, host.c_str(), &parsed) == 1 ||
-           inet_pton(AF_INET6, host.c_str(), &parsed) == 1;
-}
-
-using store = openssl::owner<PKCS12, PKCS12_free>;
+using store = owned<PKCS12, PKCS12_free>;
 
 std::string encoded(const store& contents) {
     made(contents != nullptr);
@@ -158,8 +153,8 @@ identity issue_for_node(const identity& authority, const std::vector<std::string
     node.name(NID_commonName, hosts.front().substr(0, max_common_name));
     std::string names;
     for (const std::string& host : hosts) {
-        names +=
-            fmt::format("{}{}:{}", names.empty() ? "" : ",", is_address(host) ? "IP" : "DNS", host);
+        names += fmt::format("{}{}:{}", names.empty() ? "" : ",",
+                             is_numeric_host(host) ? "IP" : "DNS", host);
     }
     node.extend(NID_subject_alt_name, names);
     node.extend(NID_ext_key_usage, "serverAuth,clientAuth");
@@ -181,8 +176,8 @@ std::string key_store(const identity& own, const std::string& password) {
 }
 
 std::string trust_store(const std::string& authority_certificate, const std::string& password) {
-    const openssl::owner<STACK_OF(PKCS12_SAFEBAG), free_bags> bags(sk_PKCS12_SAFEBAG_new_null());
-    const openssl::owner<STACK_OF(PKCS7), free_safes> safes(sk_PKCS7_new_null());
+    const owned<STACK_OF(PKCS12_SAFEBAG), free_bags> bags(sk_PKCS12_SAFEBAG_new_null());
+    const owned<STACK_OF(PKCS7), free_safes> safes(sk_PKCS7_new_null());
     auto* bag_list = bags.get();
     auto* safe_list = safes.get();
     PKCS12_SAFEBAG* bag = PKCS12_add_cert(&bag_list, parse(authority_certificate).get());
@@ -200,7 +195,7 @@ std::string trust_store(const std::string& authority_certificate, const std::str
 std::string random_secret() {
     std::array<unsigned char, 16> bytes{};
     require(RAND_bytes(bytes.data(), bytes.size()) == 1, "the system gives no random bytes");
-    return fmt::format("{:02x}", fmt::join(bytes, ""));
+    return to_hex(bytes);
 }
 
 } // namespace troupe::secure

@@ -13,6 +13,7 @@
 #include <mruby/variable.h>
 
 #include "protocol/model/error.hpp"
+#include "protocol/model/owned.hpp"
 
 extern "C" const std::uint8_t troupe_shell_bytecode[];
 
@@ -209,7 +210,7 @@ private:
     int mark_;
 };
 
-using parser_ptr = std::unique_ptr<mrb_parser_state, decltype(&mrb_parser_free)>;
+using parser_ptr = owned<mrb_parser_state, mrb_parser_free>;
 
 } // namespace
 
@@ -229,7 +230,7 @@ struct interpreter::state {
     parser_ptr parse(std::string_view source) const {
         variables->lineno = 1;
         variables->slen = known_variables; // Parsing adds those of code that may never run.
-        return {mrb_parse_nstring(ruby, source.data(), source.size(), variables), mrb_parser_free};
+        return parser_ptr(mrb_parse_nstring(ruby, source.data(), source.size(), variables));
     }
 
     mrb_value take_exception() const {

@@ -6,7 +6,7 @@
 
 #include <histedit.h>
 
-#include "cli/shell/interpreter.hpp"
+#include "protocol/model/owned.hpp"
 
 namespace troupe::shell {
 
@@ -117,8 +117,8 @@ private:
     completer complete_;
     std::string prompt_;
     std::string history_file_;
-    std::unique_ptr<History, decltype(&history_end)> history_{nullptr, history_end};
-    std::unique_ptr<EditLine, decltype(&el_end)> editor_{nullptr, el_end};
+    owned<History, history_end> history_;
+    owned<EditLine, el_end> editor_;
 };
 
 } // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <random>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
@@ -10,6 +9,7 @@
 
 #include "persistence/archive/stores.hpp"
 #include "protocol/model/bytes.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe {
@@ -91,8 +91,7 @@ void check_letters(std::string_view what, std::string_view text, std::string_vie
 }
 
 std::string unique_text() {
-    std::random_device random;
-    return fmt::format("{:08x}{:08x}", random(), random());
+    return random_hex(16);
 }
 
 std::string partial_name(const std::string& name) {

@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include "protocol/model/bytes.hpp"
+#include "protocol/model/owned.hpp"
 
 namespace troupe {
 
@@ -27,8 +28,8 @@ std::string encode_text(std::string_view text) {
     if (text.empty()) {
         return {};
     }
-    const std::unique_ptr<char, void (*)(void*)> encoded(
-        curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+    const owned<char, curl_free> encoded(
+        curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
     ensure(encoded != nullptr, "text can be percent-encoded");
     return encoded.get();
 }
@@ -219,7 +220,7 @@ web_client::handle web_client::take_handle() {
 }
 
 web_response web_client::send(const web_request& request) {
-    std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_slist_free_all);
+    owned<curl_slist, curl_slist_free_all> headers;
     for (const auto& [name, value] : request.headers) {
         const std::string line = fmt::format("{}: {}", name, value);
         headers.reset(curl_slist_append(headers.release(), line.c_str()));

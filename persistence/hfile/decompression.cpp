@@ -9,6 +9,7 @@
 #include <zstd.h>
 
 #include "persistence/hfile/format.hpp"
+#include "protocol/model/owned.hpp"
 
 namespace troupe::hfile {
 
@@ -22,7 +23,7 @@ namespace {
 
 struct decompressor::workspace {
     inflate_state gzip;
-    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> zstd{nullptr, ZSTD_freeDCtx};
+    owned<ZSTD_DCtx, ZSTD_freeDCtx> zstd;
 };
 
 decompressor::decompressor(std::uint64_t codec)

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "protocol/filter_language/parser.hpp"
 #include "protocol/model/bytes.hpp"
+#include "protocol/model/digits.hpp"
 
 namespace troupe {
 namespace filter_language {
@@ -85,10 +85,8 @@ public:
 
     std::uint64_t number() {
         const std::string_view written = next();
-        std::int64_t value = 0;
-        const char* end = written.data() + written.size();
-        const auto [reached, failure] = std::from_chars(written.data(), end, value);
-        if (failure != std::errc() || reached != end || value < 0) {
+        const std::int64_t value = parse_number<std::int64_t>(written).value_or(-1);
+        if (value < 0) {
             refuse(written, "expected a whole number from 0 to 2^63 - 1, without quotes");
         }
         return value;

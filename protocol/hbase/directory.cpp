@@ -1,13 +1,13 @@
 #include "protocol/hbase/directory.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 #include <openssl/evp.h>
 
 #include "protocol/hbase/java_exception.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe::hbase {
@@ -23,11 +23,7 @@ std::string md5_in_hex(std::string_view bytes) {
     std::array<unsigned char, encoded_name_size / 2> digest{};
     ensure(EVP_Digest(bytes.data(), bytes.size(), digest.data(), nullptr, EVP_md5(), nullptr) == 1,
            "OpenSSL offers MD5");
-    std::string hex;
-    for (const unsigned char byte : digest) {
-        hex += fmt::format("{:02x}", byte);
-    }
-    return hex;
+    return to_hex(digest);
 }
 
 /// `before` is the same under an earlier catalog, or null.
@@ -195,9 +191,8 @@ std::vector<const server_name*> directory::members() const {
 }
 
 const server_name& directory::server_at(std::string_view host, std::uint32_t port) const {
-    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
     for (const server_name* each : members()) {
-        if (each->port == port && std::ranges::equal(each->host, host, {}, lower, lower)) {
+        if (each->port == port && boost::iequals(each->host, host)) {
             return *each;
         }
     }

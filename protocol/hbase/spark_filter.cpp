@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -15,6 +14,7 @@
 
 #include "protocol/hbase/spark_operand.hpp"
 #include "protocol/hbase/wire.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/filter.hpp"
 
 // The clause is words with a space between them: `( LEFT AND RIGHT )`, `( LEFT OR RIGHT )`,
@@ -182,11 +182,8 @@ private:
     }
 
     std::string_view operand() {
-        const std::string_view digits = word();
-        std::size_t place = 0;
-        const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), place);
-        require(fault == std::errc() && end == digits.end() && place < sent_.operands.size(),
-                "the number of an operand");
+        const std::size_t place = parse_number<std::size_t>(word()).value_or(sent_.operands.size());
+        require(place < sent_.operands.size(), "the number of an operand");
         if (operand_bytes_ += sent_.operands[place].size(); operand_bytes_ > max_operand_bytes) {
             throw error(error_code::too_large,
                         fmt::format("the values in Spark's WHERE clause take more than {} MiB; "

@@ -1,13 +1,13 @@
 #include "protocol/hbase/spark_operand.hpp"
 
 #include <array>
-#include <charconv>
 #include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
 
 #include "protocol/hbase/wire.hpp"
+#include "protocol/model/digits.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -36,22 +36,15 @@ constexpr auto operand_types = std::to_array<operand_type>({
 /// Any other type is sent as its text, though a column holds it in binary.
 constexpr std::size_t sent_as_text = operand_types.size();
 
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-    Number number{};
-    const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
-    return fault == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 /// Of `YYYY-MM-DD`, in the years for which Java's dates are Gregorian.
 std::optional<std::chrono::sys_days> day_in(std::string_view text) {
     using namespace std::chrono;
     if (text.size() != 10 || text[4] != '-' || text[7] != '-') {
         return std::nullopt;
     }
-    const year_month_day date(year(number_in<int>(text.substr(0, 4)).value_or(0)),
-                              month(number_in<unsigned>(text.substr(5, 2)).value_or(0)),
-                              day(number_in<unsigned>(text.substr(8, 2)).value_or(0)));
+    const year_month_day date(year(parse_number<int>(text.substr(0, 4)).value_or(0)),
+                              month(parse_number<unsigned>(text.substr(5, 2)).value_or(0)),
+                              day(parse_number<unsigned>(text.substr(8, 2)).value_or(0)));
     return date.ok() && date.year() > year(1582) ? std::optional(sys_days(date)) : std::nullopt;
 }
 
@@ -67,7 +60,7 @@ sql_term date_comparison(compare_operator op, std::chrono::sys_days day) {
 }
 
 sql_term text_comparison(compare_operator op, std::string_view text) {
-    if (const auto byte = number_in<std::int8_t>(text)) {
+    if (const auto byte = parse_number<std::int8_t>(text)) {
         return {.test = sql_test::as_integer,
                 .op = op,
                 .operand = std::string(1, static_cast<char>(*byte))};

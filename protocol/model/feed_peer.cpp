@@ -1,12 +1,12 @@
 #include "protocol/model/feed_peer.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe {
@@ -43,9 +43,8 @@ server server_in(std::string_view text) {
     server found{text};
     if (const std::size_t colon = text.rfind(':');
         colon != std::string::npos && !text.ends_with(']')) {
-        int port = 0;
-        const auto [end, fault] = std::from_chars(text.begin() + colon + 1, text.end(), port);
-        if (fault != std::errc{} || end != text.end() || port < 1 || port > 65535) {
+        const int port = parse_number<int>(text.substr(colon + 1)).value_or(0);
+        if (port < 1 || port > 65535) {
             refuse();
         }
         found = {text.substr(0, colon), port};

@@ -1,11 +1,11 @@
 #include "protocol/model/schema.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
 #include <fmt/core.h>
 
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 #include "protocol/model/schema_attributes.hpp"
 #include "protocol/model/schema_split_policy.hpp"
@@ -18,12 +18,6 @@ constexpr std::size_t max_attribute_bytes = 1 << 20;
 constexpr std::int64_t max_integer = std::numeric_limits<std::int32_t>::max();
 constexpr std::int64_t max_block_size = 16 << 20;
 constexpr std::int64_t max_copies = 64;
-
-std::optional<std::int64_t> parse_integer(std::string_view digits) {
-    std::int32_t number = 0;
-    const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), number);
-    return fault == std::errc{} && end == digits.end() ? std::optional(number) : std::nullopt;
-}
 
 std::vector<std::string_view> split_at(std::string_view words, char separator) {
     std::vector<std::string_view> parts;
@@ -127,7 +121,7 @@ private:
             }
             break;
         case attribute_kind::integer:
-            if (!parse_integer(value)) {
+            if (!parse_number<std::int32_t>(value)) {
                 refuse(name, "a whole number");
             }
             break;

@@ -1,12 +1,12 @@
 #include "protocol/rest/values.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include "protocol/hbase/request_rules.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/error.hpp"
 
 namespace troupe::rest {
@@ -17,15 +17,14 @@ void refuse(const std::string& message) {
 
 std::int64_t read_integer(std::string_view text, std::string_view what, std::int64_t least) {
     const std::string_view digits = text.substr(text.starts_with('+') ? 1 : 0);
-    std::int64_t number = 0;
-    const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), number);
-    if (fault != std::errc() || end != digits.end()) {
+    const auto number = parse_number<std::int64_t>(digits);
+    if (!number) {
         refuse(fmt::format("{} must be a whole number of 64 bits, not {}", what, quote(text)));
     }
-    if (number < least) {
-        refuse(fmt::format("{} must be at least {}, not {}", what, least, number));
+    if (*number < least) {
+        refuse(fmt::format("{} must be at least {}, not {}", what, least, *number));
     }
-    return number;
+    return *number;
 }
 
 bool read_flag(std::string_view text, std::string_view what) {

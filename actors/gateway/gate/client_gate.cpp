@@ -10,6 +10,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "actors/runtime/host_name.hpp"
 #include "actors/runtime/request_budget.hpp"
 
 namespace troupe {
@@ -52,10 +53,9 @@ public:
         if (has_too_many()) {
             sweep();
         }
-        const std::string& peer = link->peer_address();
         ++all_->connections;
         members_.push_back(
-            std::make_shared<member>(member{link, peer.substr(0, peer.rfind(':')), now_, now_}));
+            std::make_shared<member>(member{link, host_part(link->peer_address()), now_, now_}));
         sweep_seldom();
         return members_.back();
     }

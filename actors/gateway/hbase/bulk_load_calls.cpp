@@ -1,6 +1,4 @@
 // The calls of HBase's bulk load.
-#include <random>
-
 #include <fmt/core.h>
 #include <protozero/pbf_writer.hpp>
 
@@ -8,6 +6,7 @@
 #include "actors/gateway/hbase/calls.hpp"
 #include "persistence/read/store_view.hpp"
 #include "protocol/hbase/wire.hpp"
+#include "protocol/model/digits.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -41,9 +40,7 @@ std::vector<family_file> decode_files(std::string_view message, const table_sche
 }
 
 std::string new_token() {
-    std::random_device source;
-    std::uniform_int_distribution<std::uint64_t> draw;
-    return fmt::format("{:016x}{:016x}", draw(source), draw(source));
+    return random_hex(32);
 }
 
 /// A call is the same as an earlier one only if it also bears the same token.

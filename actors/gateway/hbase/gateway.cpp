@@ -1,7 +1,6 @@
 #include "actors/gateway/hbase/gateway.hpp"
 
 #include <array>
-#include <charconv>
 #include <climits>
 
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "actors/gateway/hbase/gateway_state.hpp"
 #include "actors/gateway/hbase/rpc_session.hpp"
 #include "actors/gateway/zookeeper/session.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/model/wall_clock.hpp"
 
 namespace troupe {
@@ -44,8 +44,8 @@ hbase::server_name advertised_name(const hbase_options& options) {
     bool valid = true;
     if (const std::size_t colon = server.host.find(':'); colon != std::string::npos) {
         const std::string_view port = std::string_view(options.advertise).substr(colon + 1);
-        const auto [end, fault] = std::from_chars(port.begin(), port.end(), server.port);
-        valid = fault == std::errc{} && end == port.end() && server.port != 0;
+        server.port = parse_number<std::uint16_t>(port).value_or(0);
+        valid = server.port != 0;
         server.host.resize(colon);
     }
     const auto in_host_name = [](unsigned char letter) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include <absl/strings/ascii.h>
-#include <arpa/inet.h>
 #include <fmt/core.h>
 
+#include "actors/runtime/host_name.hpp"
 #include "protocol/model/bytes.hpp"
 
 namespace troupe::http {
@@ -32,14 +32,8 @@ std::string name_in(std::string_view host) {
     return lower_case(host);
 }
 
-bool is_address(const std::string& name) {
-    in6_addr parsed{};
-    return inet_pton(AF_INET, name.c_str(), &parsed) == 1 ||
-           inet_pton(AF_INET6, name.c_str(), &parsed) == 1;
-}
-
 bool is_ours(const std::string& name, const std::vector<std::string>& known) {
-    return is_address(name) || name == "localhost" ||
+    return is_numeric_host(name) || name == "localhost" ||
            std::ranges::any_of(known, [&](const std::string& each) {
                const std::string pattern = lower_case(each);
                return pattern.starts_with("*.") ? name.ends_with(pattern.substr(1))

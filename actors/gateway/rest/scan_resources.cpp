@@ -1,12 +1,12 @@
 // The resources that scan: in one request, or through a scanner that the gateway keeps.
 #include <atomic>
-#include <charconv>
 
 #include <fmt/core.h>
 
 #include "actors/gateway/rest/cell_responses.hpp"
 #include "actors/gateway/rest/resources.hpp"
 #include "actors/gateway/rest/scan_response.hpp"
+#include "protocol/model/digits.hpp"
 #include "protocol/rest/definitions.hpp"
 
 namespace troupe::rest {
@@ -30,8 +30,7 @@ std::shared_ptr<scan_cursor> cursor_of(call& asked, const table_name& table, sca
 
 /// Zero names none.
 scanner_table::id read_id(std::string_view text) {
-    scanner_table::id id = 0;
-    return std::from_chars(text.begin(), text.end(), id).ptr == text.end() ? id : 0;
+    return parse_number<scanner_table::id>(text).value_or(0);
 }
 
 [[noreturn]] void refuse_unknown(std::string_view id) {

@@ -10,6 +10,7 @@
 #include "actors/client/engine/table_queue.hpp"
 #include "actors/gateway/tables/service_channel.hpp"
 #include "actors/gateway/tables/streamed_scanner.hpp"
+#include "actors/runtime/host_name.hpp"
 #include "actors/security/guard.hpp"
 
 namespace troupe {
@@ -68,7 +69,7 @@ private:
 
 /// A user's connections from one host share an engine, and so their batches.
 principal without_port(principal who) {
-    who.address = who.address.substr(0, who.address.rfind(':'));
+    who.address = host_part(who.address);
     return who;
 }
 

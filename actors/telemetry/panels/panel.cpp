@@ -1,11 +1,11 @@
 #include "actors/telemetry/panels/panel.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include <fmt/format.h>
 
+#include "protocol/model/digits.hpp"
 #include "protocol/model/unescape.hpp"
 
 namespace troupe::telemetry {
@@ -53,9 +53,8 @@ std::uint64_t arguments::count(std::string_view name, std::uint64_t usual,
     if (given.empty()) {
         return usual;
     }
-    std::uint64_t number = 0;
-    const char* const end = given.data() + given.size();
-    if (std::from_chars(given.data(), end, number).ptr != end || number < 1 || number > most) {
+    const std::uint64_t number = parse_number<std::uint64_t>(given).value_or(0);
+    if (number < 1 || number > most) {
         refuse(name, fmt::format("a whole number from 1 to {}", most), given);
     }
     return number;

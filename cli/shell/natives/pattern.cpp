@@ -6,6 +6,7 @@
 #include <pcre2.h>
 
 #include "cli/shell/natives/natives.hpp"
+#include "protocol/model/owned.hpp"
 
 namespace troupe::shell {
 
@@ -36,16 +37,15 @@ value search(const value& request) {
 
     int fault = 0;
     PCRE2_SIZE fault_offset = 0;
-    const std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code(
+    const owned<pcre2_code, pcre2_code_free> code(
         pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
-                      compile_flags(request), &fault, &fault_offset, nullptr),
-        pcre2_code_free);
+                      compile_flags(request), &fault, &fault_offset, nullptr));
     if (!code) {
         throw_pattern_error(pattern, fault);
     }
 
-    const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
-        pcre2_match_data_create_from_pattern(code.get(), nullptr), pcre2_match_data_free);
+    const owned<pcre2_match_data, pcre2_match_data_free> match(
+        pcre2_match_data_create_from_pattern(code.get(), nullptr));
     const int groups = pcre2_match(
         code.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(),
         static_cast<PCRE2_SIZE>(request["from"].integer_or(0)), 0, match.get(), nullptr);

@@ -13,6 +13,7 @@
 #include "persistence/read/filter/text_decoder.hpp"
 #include "protocol/model/bytes.hpp"
 #include "protocol/model/error.hpp"
+#include "protocol/model/owned.hpp"
 
 namespace troupe::filtering {
 namespace {
@@ -40,16 +41,6 @@ int watch_clock(pcre2_callout_block* /*position*/, void* /*unused*/) {
 work_limit& limit_or(std::optional<work_limit>& own) {
     return work_limit::current() != nullptr ? *work_limit::current() : own.emplace();
 }
-
-template <auto Release>
-struct releaser {
-    void operator()(auto* held) const {
-        Release(held);
-    }
-};
-
-template <class Resource, auto Release>
-using owned = std::unique_ptr<Resource, releaser<Release>>;
 
 std::uint32_t compile_options(std::uint32_t flags) {
     const auto option = [&](std::uint32_t flag, std::uint32_t same) {
