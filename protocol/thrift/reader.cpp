@@ -46,6 +46,16 @@ public:
         return readString_virt(to);
     }
 
+    /// The binary protocol would hand on any byte as a type.
+    std::uint32_t readFieldBegin_virt(std::string& name, TType& type,
+                                      std::int16_t& number) override {
+        this->readFieldBegin(name, type, number);
+        if (static_cast<std::uint8_t>(type) > library::T_LIST) {
+            refuse_types();
+        }
+        return 0;
+    }
+
     std::uint32_t readListBegin_virt(TType& elements, std::uint32_t& size) override {
         this->readListBegin(elements, size);
         return count(size);

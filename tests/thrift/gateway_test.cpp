@@ -237,6 +237,11 @@ BOOST_AUTO_TEST_CASE(a_call_that_is_too_large_gets_a_typed_error_once_it_has_bee
     }
 }
 
+BOOST_AUTO_TEST_CASE(numbers_in_place_of_structures_are_refused_as_of_the_wrong_type) {
+    const value wanted = structure({{1, "r"}, {2, list({std::int32_t{0x7100'0000}})}});
+    BOOST_TEST(has(two(all_dialects[0]).call("get", {{1, "t"}, {2, wanted}}), "{1:", "wrong type"));
+}
+
 BOOST_AUTO_TEST_CASE(a_reply_that_is_too_large_is_an_error_and_never_a_short_page) {
     client asking = one();
     const int rows = 30;
