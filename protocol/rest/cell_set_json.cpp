@@ -1,6 +1,7 @@
 // A `CellSet` in JSON is read event by event: a tree of it would cost more than the write.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include <boost/json/basic_parser_impl.hpp>
@@ -137,7 +138,7 @@ public:
 
     /// As in HBase, a stamp's fraction is dropped: scripts often send the clock times 1000.
     bool on_double(double number, json::string_view text, json::error_code& fault) {
-        if (number < 0 || number >= static_cast<double>(raw(latest_stamp))) {
+        if (std::isnan(number) || number < 0 || number >= static_cast<double>(raw(latest_stamp))) {
             refuse_shape("the number " + quote(text));
         }
         return on_int64(static_cast<std::int64_t>(number), text, fault);

@@ -146,6 +146,7 @@ BOOST_AUTO_TEST_CASE(a_mistake_is_named) {
     BOOST_TEST(refuses(R"({"Row":[{"Cell":[{"column":"Zg=="}]}]})", format::json, "no colon"));
     BOOST_TEST(refuses(R"({"Row":[{"Cell":[{"column":"Zjo="}]}]})", format::json, "has no key"));
     BOOST_TEST(refuses(R"({"Row":[{"Cell":[{"$":7}]}]})", format::json, "the number '7'"));
+    BOOST_TEST(refuses(R"({"Row":[{"Cell":[{"timestamp":0e999}]}]})", format::json, "'0e999'"));
     BOOST_TEST(refuses("<Scanner/>", format::xml, "one <CellSet> element"));
     BOOST_TEST(refuses("<CellSet><row/></CellSet>", format::xml, "only <Row> elements, not 'row'"));
     BOOST_TEST(refuses("<CellSet><Row id='1'/></CellSet>", format::xml, "not 'id'"));
