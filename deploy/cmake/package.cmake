@@ -45,7 +45,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libtroupe-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ client's headers, libraries and CMake package.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
-    "capnproto, libcaf-dev, libcapnp-dev, libfmt-dev, libkrb5-dev, libssl-dev, libtomlplusplus-dev")
+    "capnproto, libcaf-dev, libcapnp-dev, libfmt-dev, libkrb5-dev, libssl-dev, libtomlplusplus-dev, pkg-config")
 
 include(CPack)
 cpack_add_component(server GROUP node)
