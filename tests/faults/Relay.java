@@ -29,6 +29,8 @@ public class Relay {
         settings.set("hbase.zookeeper.quorum", arguments[2]);
         // Against a frozen host the client waits this out, which is a minute by default.
         settings.setInt("hbase.rpc.timeout", 1000);
+        // And this, if the host freezes before a look-up in hbase:meta has closed its scanner.
+        settings.setInt("hbase.client.meta.scanner.timeout.period", 5000);
         TableName table = TableName.valueOf(arguments[1]);
         try (ServerSocket port = new ServerSocket(Integer.parseInt(arguments[0]), 50,
                                                   InetAddress.getLoopbackAddress());
