@@ -23,7 +23,8 @@ void election::tick(const catalog& known) {
                    entry->second.state != node_state::lost && must_go(stored);
         };
     }
-    if (must_go || is_behind || ((missing_since_ || cut_off_since_) && now >= next_visit_)) {
+    const auto between_visits = missing_since_ || cut_off_since_ ? 500ms : 5000ms;
+    if (must_go || is_behind || now >= last_visit_ + between_visits) {
         visit_store(std::move(must_go));
     }
 }
@@ -81,7 +82,7 @@ void election::visit_store(verdict must_go) {
     };
     environment_.run_blocking(visit, [this, found](const result<done>& outcome) {
         visiting_ = false;
-        next_visit_ = environment_.steady_clock() + 500ms;
+        last_visit_ = environment_.steady_clock();
         const bool failed = !outcome.ok() && outcome.error().code() != error_code::busy;
         if (!std::exchange(store_failed_, failed) && failed) {
             environment_.warn(

@@ -33,6 +33,12 @@ public:
     /// Whether the others may be changing the catalog without this node's hearing of it.
     bool is_cut_off(const catalog& known) const;
 
+    /// At the last try. It tries every few seconds, so that an outage shows before a failover
+    /// has to wait for its end.
+    bool reaches_store() const {
+        return !store_failed_;
+    }
+
 private:
     /// Whether the coordinator that the stored catalog names should be replaced.
     using verdict = std::function<bool(const catalog&)>;
@@ -57,7 +63,7 @@ private:
     std::uint64_t heard_of_at_tick_ = 0;
     bool visiting_ = false;
     bool store_failed_ = false;
-    steady_time next_visit_ = steady_time::min();
+    steady_time last_visit_ = steady_time::min();
     steady_time last_read_ = steady_time::min();
 };
 

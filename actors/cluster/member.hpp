@@ -64,6 +64,10 @@ public:
         return copies_;
     }
 
+    bool reaches_store() const {
+        return election_.reaches_store();
+    }
+
     void call(node_id node, node_request request, callback<node_reply> reply) override;
     void publish(catalog_ptr catalog, callback<done> reply) override;
     node_health health(node_id node) const override;

@@ -122,6 +122,7 @@ void member::serve(node_request request, callback<node_reply> reply) {
         status.version = version;
         status.started = settings_.started;
         status.memory_budget = settings_.memory_budget;
+        status.reaches_zookeeper = reaches_store();
         reply(node_reply(std::move(status)));
     } else if (auto* asked = std::get_if<node_call::read_telemetry>(&request)) {
         if (!answer_telemetry) {

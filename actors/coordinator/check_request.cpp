@@ -98,7 +98,7 @@ private:
         }
         co_await digests.wait();
         for (std::size_t index = 0; index < nodes.size(); ++index) {
-            if (!digests[index].ok() && is_passing(digests[index].error())) {
+            if (!digests[index].ok() && digests[index].error().is_passing()) {
                 throw setback(digests[index].error());
             }
         }

@@ -38,7 +38,7 @@ void coordination::check_running() const {
 }
 
 job<turn> coordination::take_table(table_name table) {
-    if (is_system_view(table)) {
+    if (table.is_system_view()) {
         throw error(error_code::constraint_violated,
                     fmt::format("{} is a view of the catalog and cannot be changed", table.text()));
     }
@@ -154,12 +154,6 @@ void check_disabled(const table_entry& table, std::string_view action) {
                     fmt::format("table {} is enabled; disable it to {}",
                                 quote(table.schema->name.text()), action));
     }
-}
-
-bool is_system_view(const table_name& table) {
-    return table.name_space == "hbase" &&
-           (table.qualifier == "meta" || table.qualifier == "namespace" ||
-            table.qualifier == "acl");
 }
 
 std::vector<region_id> ids_of(const std::vector<region_descriptor>& regions) {

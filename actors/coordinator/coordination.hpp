@@ -96,9 +96,6 @@ struct coordination {
 void check_enabled(const table_entry& table, std::string_view action);
 void check_disabled(const table_entry& table, std::string_view action);
 
-/// `hbase:meta`, `hbase:namespace` and `hbase:acl` are views that gateways make of the catalog.
-bool is_system_view(const table_name& table);
-
 std::vector<region_id> ids_of(const std::vector<region_descriptor>& regions);
 
 /// For messages: "region 7 of table 't'".

@@ -8,13 +8,8 @@ namespace troupe {
 
 using namespace std::chrono_literals;
 
-bool is_passing(const error& failure) {
-    return failure.remedy() != remedy::fix_request && failure.remedy() != remedy::repair_data &&
-           failure.code() != error_code::disk_full;
-}
-
 void throw_failure(const error& failure) {
-    if (is_passing(failure)) {
+    if (failure.is_passing()) {
         throw setback(failure);
     }
     throw error(failure);

@@ -17,8 +17,6 @@ public:
     explicit setback(const error& cause) : error(cause) {}
 };
 
-bool is_passing(const error& failure);
-
 /// Throws it, as a `setback` if it is passing.
 [[noreturn]] void throw_failure(const error& failure);
 

@@ -77,7 +77,7 @@ public:
         for (std::size_t index = 0; index < regions.size(); ++index) {
             for (std::size_t copy = 0; copy < copies[index]; ++copy) {
                 const result<node_reply>& reply = calls[call++];
-                if (!reply.ok() && !is_passing(reply.error())) {
+                if (!reply.ok() && !reply.error().is_passing()) {
                     throw error(reply.error());
                 }
                 if (!reply.ok() && copy == 0) {

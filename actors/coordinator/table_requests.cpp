@@ -101,7 +101,7 @@ void check_split_key(std::string_view key) {
 job<> serve(coordination& shared, const admin::create_table& request) {
     table_schema schema = request.schema;
     resolve(schema);
-    if (is_system_view(schema.name)) {
+    if (schema.name.is_system_view()) {
         throw error(error_code::table_exists,
                     fmt::format("table {} already exists", quote(schema.name.text())));
     }

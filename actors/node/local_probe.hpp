@@ -30,6 +30,10 @@ public:
         return host_.membership().health(node).in_touch;
     }
 
+    bool reaches_zookeeper() const override {
+        return host_.membership().reaches_store();
+    }
+
     telemetry::storage_reading read_storage() override {
         return host_.read_storage();
     }

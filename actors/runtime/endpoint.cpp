@@ -92,11 +92,6 @@ host_and_port parse_address(std::string_view address, std::uint16_t default_port
     return {std::string(host), port};
 }
 
-std::vector<endpoint> resolve_address(std::string_view address, std::uint16_t default_port) {
-    const auto [host, port] = parse_address(address, default_port);
-    return resolve_host(host, port);
-}
-
 void connect(event_loop& loop, const endpoint& peer, const connection_options& options,
              const session_factory& make_session) {
     kernel_handle socket(

@@ -42,9 +42,6 @@ struct host_and_port {
 /// Reads `HOST`, `HOST:PORT` or `[IPV6]:PORT`. Throws `error` if it has another form.
 host_and_port parse_address(std::string_view address, std::uint16_t default_port);
 
-/// Parses and resolves.
-std::vector<endpoint> resolve_address(std::string_view address, std::uint16_t default_port);
-
 /// On the loop. The session is made, and may write, at once; a failure to connect reaches it as
 /// `closed`. Unlike an accepted connection, this one reads on while its output is backed up.
 void connect(event_loop& loop, const endpoint& peer, const connection_options& options,

@@ -40,6 +40,7 @@ public:
     virtual void call(node_id node, node_request request, callback<node_reply> reply) = 0;
 
     virtual bool in_touch(node_id node) const = 0;
+    virtual bool reaches_zookeeper() const = 0;
 
     /// Its cost does not grow with the number of regions.
     virtual storage_reading read_storage() = 0;

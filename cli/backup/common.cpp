@@ -10,16 +10,6 @@
 
 namespace troupe::backup {
 
-namespace {
-
-/// As when a node has failed, or a region has moved.
-bool may_pass(const error& failure) {
-    return failure.remedy() != remedy::fix_request && failure.remedy() != remedy::repair_data &&
-           failure.code() != error_code::disk_full;
-}
-
-} // namespace
-
 void persist(std::chrono::milliseconds patience, const std::function<void()>& work,
              const std::stop_token& stop) {
     using namespace std::chrono_literals;
@@ -36,7 +26,7 @@ void persist(std::chrono::milliseconds patience, const std::function<void()>& wo
             if (!deadline || now - begun > 2 * patience) {
                 deadline = now + patience;
             }
-            if (!may_pass(failure) || now > *deadline || tries == most_tries ||
+            if (!failure.is_passing() || now > *deadline || tries == most_tries ||
                 stop.stop_requested() || transfer::was_interrupted()) {
                 throw;
             }

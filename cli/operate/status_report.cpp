@@ -125,6 +125,8 @@ status_report report_on(const cluster_status& status) {
         faults += number > 0 ? ' ' + counted(number, one, several) + '.' : "";
     };
     note(down, "node is down", "nodes are down");
+    note(std::ranges::count(status.nodes, false, &node_status::reaches_zookeeper),
+         "node cannot reach ZooKeeper", "nodes cannot reach ZooKeeper");
     note(regions.idle, "region is not serving", "regions are not serving");
     note(regions.degraded, "region has too few copies in sync",
          "regions have too few copies in sync");

@@ -23,6 +23,13 @@ groups:
         annotations:
           summary: No node is the coordinator, so nothing fails over.
 
+      - alert: TroupeZooKeeperUnreachable
+        expr: sum by (job) (troupe_zookeeper_unreachable) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Nodes that cannot reach ZooKeeper: {{ $value }}."
+
       - alert: TroupeDataDamaged
         expr: sum by (job, instance) (increase(troupe_operation_errors_total{cause="data_damaged"}[10m])) > 0
         labels: {severity: critical}

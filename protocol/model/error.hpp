@@ -75,6 +75,12 @@ public:
         return static_cast<troupe::remedy>(static_cast<int>(code_) / 100);
     }
 
+    /// Whether the same request may soon succeed, as when a node has failed or a region has moved.
+    bool is_passing() const {
+        return remedy() != remedy::fix_request && remedy() != remedy::repair_data &&
+               code_ != error_code::disk_full;
+    }
+
 private:
     error_code code_;
 };

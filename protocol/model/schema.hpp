@@ -27,6 +27,12 @@ struct table_name {
     /// Without the namespace if that is `default`.
     std::string text() const;
 
+    /// `hbase:meta`, `hbase:namespace` and `hbase:acl` are views that gateways make of the catalog.
+    bool is_system_view() const {
+        return name_space == "hbase" &&
+               (qualifier == "meta" || qualifier == "namespace" || qualifier == "acl");
+    }
+
     auto operator<=>(const table_name&) const = default;
 };
 

@@ -54,6 +54,7 @@ void fill(wire::NodeStatus::Builder to, const node_status& status) {
     to.setStarted(raw(status.started));
     to.setMemoryBudget(status.memory_budget);
     to.setMemoryUsed(status.memory_used);
+    to.setReachesZookeeper(status.reaches_zookeeper);
     auto regions = to.initRegions(status.regions.size());
     for (unsigned index = 0; const region_status& each : status.regions) {
         auto region = regions[index++];
@@ -83,7 +84,8 @@ node_status read(wire::NodeStatus::Reader from) {
                        .version = as_string(from.getVersion()),
                        .started = stamp{from.getStarted()},
                        .memory_budget = from.getMemoryBudget(),
-                       .memory_used = from.getMemoryUsed()};
+                       .memory_used = from.getMemoryUsed(),
+                       .reaches_zookeeper = from.getReachesZookeeper()};
     for (const auto region : from.getRegions()) {
         status.regions.push_back({.id = region_id{region.getId()},
                                   .memstore_bytes = region.getMemstoreBytes(),

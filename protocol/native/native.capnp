@@ -390,4 +390,5 @@ struct NodeStatus {
   regions @4 :List(Region);
   id @5 :UInt64;
   reachable @6 :Bool;
+  reachesZookeeper @7 :Bool;
 }

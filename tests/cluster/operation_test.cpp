@@ -187,6 +187,18 @@ BOOST_AUTO_TEST_CASE(each_region_has_a_copy_in_each_zone) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(the_status_shows_that_zookeeper_is_down_until_it_is_back) {
+    zookeeper_server zookeeper;
+    cluster nodes(2, {}, zookeeper);
+    const auto comes_to_say = [&](int status, std::string_view text) {
+        return eventually([&] { return says(operate(nodes.node(0), {"status"}), status, text); });
+    };
+    zookeeper.stop(SIGKILL);
+    BOOST_TEST(comes_to_say(1, "2 nodes cannot reach ZooKeeper."), nodes.logs());
+    zookeeper.start();
+    BOOST_TEST(comes_to_say(0, "All is well."), nodes.logs());
+}
+
 BOOST_AUTO_TEST_CASE(a_single_node_has_a_status_and_a_check_but_nothing_to_drain) {
     const server single;
     client user({.address = single.address()});

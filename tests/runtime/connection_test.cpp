@@ -223,7 +223,7 @@ BOOST_AUTO_TEST_CASE(a_listener_that_had_no_descriptor_accepts_once_it_has_one) 
 BOOST_AUTO_TEST_CASE(an_outgoing_connection_talks_and_later_learns_of_a_refusal) {
     runtime loops(1);
     std::optional<listener> server(std::in_place, loops, listener_options{}, lines(echo));
-    const endpoint peer = resolve_address("localhost:" + std::to_string(server->port()), 1).front();
+    const endpoint peer = resolve_host("localhost", server->port()).front();
     const auto first_event = [&] {
         const auto event = std::make_shared<std::promise<std::string>>();
         const auto heard = std::make_shared<std::once_flag>();
@@ -245,12 +245,16 @@ BOOST_AUTO_TEST_CASE(an_outgoing_connection_talks_and_later_learns_of_a_refusal)
 }
 
 BOOST_AUTO_TEST_CASE(addresses_are_read_or_refused_by_their_form) {
-    BOOST_TEST(resolve_address("127.0.0.1", 7710).front().text() == "127.0.0.1:7710");
-    BOOST_TEST(resolve_address("[::1]:80", 7710).front().text() == "[::1]:80");
-    BOOST_TEST(resolve_address("[::1]", 7710).front().is_loopback());
-    BOOST_TEST(!resolve_address("0.0.0.0", 7710).front().is_loopback());
+    const auto resolve = [](std::string_view address) {
+        const auto [host, port] = parse_address(address, 7710);
+        return resolve_host(host, port).front();
+    };
+    BOOST_TEST(resolve("127.0.0.1").text() == "127.0.0.1:7710");
+    BOOST_TEST(resolve("[::1]:80").text() == "[::1]:80");
+    BOOST_TEST(resolve("[::1]").is_loopback());
+    BOOST_TEST(!resolve("0.0.0.0").is_loopback());
     for (const char* bad : {"", ":80", "host:", "host:0", "host:65536", "host:8x", "::1"}) {
-        BOOST_CHECK_EXCEPTION(resolve_address(bad, 7710), error, [](const error& failure) {
+        BOOST_CHECK_EXCEPTION(resolve(bad), error, [](const error& failure) {
             return failure.code() == error_code::invalid_argument;
         });
     }

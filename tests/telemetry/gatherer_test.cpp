@@ -85,6 +85,10 @@ private:
         invariant_broken("the gatherer only calls");
     }
 
+    bool reaches_zookeeper() const override {
+        invariant_broken("the gatherer only calls");
+    }
+
     storage_reading read_storage() override {
         invariant_broken("the gatherer only calls");
     }

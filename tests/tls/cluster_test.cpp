@@ -88,7 +88,8 @@ private:
 
 /// Stands for ZooKeeper's own TLS port, which needs more jars than the tests have.
 listener tls_in_front_of_zookeeper(runtime& loops, const tls_files& own) {
-    const endpoint behind = resolve_address(shared_zookeeper().address(), 0).front();
+    const auto [host, port] = parse_address(shared_zookeeper().address(), 0);
+    const endpoint behind = resolve_host(host, port).front();
     return {loops,
             {.connections = {.tls = std::make_shared<tls_context>(tls_role::server, own)}},
             [behind](const connection_ptr& near) {

@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <fmt/core.h>
 
@@ -126,18 +125,6 @@ std::string percent_decode(std::string_view text, bool plus_is_space) {
         at += 2;
     }
     return bytes;
-}
-
-std::string percent_encode(std::string_view bytes) {
-    std::string text;
-    for (const unsigned char byte : bytes) {
-        if (absl::ascii_isalnum(byte) || byte == '-' || byte == '.' || byte == '_' || byte == '~') {
-            text += static_cast<char>(byte);
-        } else {
-            text += fmt::format("%{:02X}", byte);
-        }
-    }
-    return text;
 }
 
 } // namespace troupe::http

@@ -78,7 +78,4 @@ response error_response(const error& failure);
 /// Throws `error` (invalid_argument) for a broken escape. Any byte may result.
 std::string percent_decode(std::string_view text, bool plus_is_space = false);
 
-/// Escapes all but letters, digits and `-._~`.
-std::string percent_encode(std::string_view bytes);
-
 } // namespace troupe::http

@@ -124,7 +124,7 @@ void serve_rows(call& asked, const table_name& table, std::string_view path) {
         read_rows(asked, table, std::move(named));
         return;
     }
-    if (is_system_table(table)) {
+    if (table.is_system_view()) {
         throw refusal{403, table.text() + " is a view of the catalog and cannot be written to"};
     }
     const write_kind kind = read_write_kind(asked.query().first("check").value_or(""));

@@ -54,12 +54,6 @@ system_rows_ptr rows_of(const hbase::directory_ptr& names, const viewer& caller,
 
 } // namespace
 
-bool is_system_table(const table_name& table) {
-    return table.name_space == "hbase" &&
-           (table.qualifier == "meta" || table.qualifier == "namespace" ||
-            table.qualifier == "acl");
-}
-
 const hbase::directory_ptr& named_tables::names() {
     catalog_ptr newest = tables_->catalog();
     hbase::directory_ptr& known = naming_->names;
@@ -83,7 +77,7 @@ const attribute_map& named_tables::namespace_properties(const std::string& name)
 
 void named_tables::read(const table_name& table, std::vector<get> gets,
                         callback<std::vector<outcome>> reply) {
-    if (!is_system_table(table)) [[likely]] {
+    if (!table.is_system_view()) [[likely]] {
         tables_->read(table, std::move(gets), std::move(reply));
         return;
     }
@@ -97,7 +91,7 @@ void named_tables::read(const table_name& table, std::vector<get> gets,
 }
 
 std::shared_ptr<table_scanner> named_tables::scan(const table_name& table, troupe::scan request) {
-    if (!is_system_table(table)) [[likely]] {
+    if (!table.is_system_view()) [[likely]] {
         return tables_->scan(table, std::move(request));
     }
     return std::make_shared<system_scanner>(rows_of(names(), *tables_->sight(), table),

@@ -12,9 +12,6 @@
 
 namespace troupe {
 
-/// Its rows are a view of the catalog.
-bool is_system_table(const table_name& table);
-
 class named_tables {
 public:
     named_tables(table_access& tables, hbase::server_name server)

@@ -88,6 +88,7 @@ void collector::look() {
 cluster_view view_from(node_probe& node) {
     const service& first = node.service_of(node.loops().loop(0));
     cluster_view view{first.catalog(), first.self()};
+    view.reaches_zookeeper = node.reaches_zookeeper();
     for (const auto& [id, entry] : view.catalog->nodes) {
         if (id != view.self && !node.in_touch(id)) {
             view.silent.insert(id);

@@ -122,6 +122,8 @@ void add_cluster(exposition& to, const cluster_view& view) {
     to.gauge("troupe_cluster_under_replicated_regions",
              "Regions with fewer live copies in sync than they should have.",
              counts.under_replicated);
+    to.gauge("troupe_zookeeper_unreachable", "One if this node cannot read the catalog there.",
+             view.reaches_zookeeper ? 0 : 1);
     to.gauge("troupe_coordinator", "One if this node is the coordinator.",
              view.catalog->coordinator == view.self ? 1 : 0);
 }

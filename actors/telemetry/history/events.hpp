@@ -21,6 +21,7 @@ struct cluster_view {
     catalog_ptr catalog;
     node_id self{};
     std::set<node_id> silent;
+    bool reaches_zookeeper = true;
 
     /// Of several other nodes none answers, so the fault is likely to be this one's.
     bool is_cut_off() const {
