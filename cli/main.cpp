@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command_line/subcommands.hpp"
+#include "protocol/model/bytes.hpp"
 #include "protocol/model/version.hpp"
 
 namespace troupe {
@@ -14,7 +15,11 @@ int run(int count, char** arguments) {
     CLI::App app("Troupe: a wide-column data grid that replaces Apache HBase", "troupe");
     app.set_version_flag("--version", "troupe " + std::string(version));
     app.require_subcommand(0, 1);
-    app.failure_message([](const CLI::App* /*app*/, const CLI::Error& fault) {
+    app.failure_message([](const CLI::App* root, const CLI::Error& fault) {
+        const std::vector<std::string> unknown = root->remaining();
+        if (root->get_subcommands().empty() && !unknown.empty() && !unknown[0].starts_with('-')) {
+            return "troupe: there is no command " + quote(unknown[0]) + "; --help lists them\n";
+        }
         return "troupe: " + std::string(fault.what()) + "; see --help\n";
     });
     command_line::action chosen = [&app] {

@@ -1,5 +1,6 @@
 #include "persistence/chunk.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <new>
 
@@ -15,6 +16,9 @@ namespace {
 constexpr std::size_t page_size = 4 << 10;
 constexpr std::size_t huge_page_size = 2 << 20;
 constexpr std::size_t mapping_size = 32 * huge_page_size;
+
+/// Work comes in bursts, and a page costs more to fault in again than to fill.
+constexpr int trims_until_unused = 5;
 
 bool is_pooled(std::size_t size) {
     return size > page_size / 2 && size <= huge_page_size;
@@ -41,11 +45,14 @@ public:
         ASAN_POISON_MEMORY_REGION(bytes.data(), bytes.size());
         const std::lock_guard guard(mutex_);
         touched_.add(bytes);
+        quiet_trims_ = 0;
     }
 
     /// A huge page at a time, so that nobody waits long for the lock.
     void trim() {
-        for (std::unique_lock lock(mutex_);;) {
+        std::unique_lock lock(mutex_);
+        quiet_trims_ = std::min(quiet_trims_ + 1, trims_until_unused);
+        while (quiet_trims_ == trims_until_unused) {
             const std::span<char> unused = touched_.take_lowest(huge_page_size);
             if (unused.empty()) {
                 return;
@@ -73,6 +80,7 @@ private:
     std::mutex mutex_;
     extent_set touched_;
     extent_set untouched_;
+    int quiet_trims_ = 0; ///< Since memory last came back.
 };
 
 /// One for the process, like the allocator whose work it shares.

@@ -21,7 +21,8 @@ using chunk = std::unique_ptr<char[], chunk_deleter>;
 /// Uninitialised. Thread-safe.
 chunk allocate_chunk(std::size_t size);
 
-/// Gives the pool's unused memory back to the system.
+/// Call it each second while there are no writes. Once no chunk has been freed for a few calls, it
+/// gives the pool's unused memory back to the system.
 void trim_chunk_pool();
 
 } // namespace troupe

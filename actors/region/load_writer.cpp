@@ -54,7 +54,7 @@ void load_writer::add(const row_list& piece, const table_schema& schema) {
         }
         enter_row(row.key);
         for (; next != std::default_sentinel; ++next) {
-            if (next->family != family->name) {
+            if (!same_bytes(next->family, family->name)) {
                 refuse(row.key, "is of another family than the rest of its piece");
             }
             add_cell(*next);

@@ -74,7 +74,7 @@ int run_tail(const tail_options& options) {
 
     const transfer::interruption_scope interruptions;
     const std::chrono::duration<double> most_idle(
-        static_cast<double>(options.idle_seconds.value_or(unlimited)));
+        options.idle_seconds.value_or(static_cast<double>(unlimited)));
     bool has_missed = false;
     std::string lines;
     for (auto active = clock::now(); !transfer::was_interrupted(); lines.clear()) {

@@ -14,7 +14,7 @@ struct tail_options {
     std::string table;
     bool from_start = false;
     std::optional<std::string> position_file;
-    std::optional<std::uint64_t> idle_seconds;
+    std::optional<double> idle_seconds;
 };
 
 /// Returns 2 if changes were missed. Throws `error` if it cannot go on.

@@ -1,8 +1,42 @@
 #include "persistence/memstore/contents.hpp"
 
+#include <algorithm>
+
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 namespace troupe {
+
+namespace {
+
+using ordered_row = memstore::contents::ordered_row;
+
+/// If the prefixes are all the same, the rows are sorted by the bytes past those that they share.
+void sort_rows(std::vector<ordered_row>& rows) {
+    const auto sort = [&] {
+        boost::sort::pdqsort_branchless(rows.begin(), rows.end(), std::less());
+    };
+    if (rows.empty() ||
+        std::ranges::adjacent_find(rows, std::not_equal_to(), &ordered_row::prefix) != rows.end()) {
+        sort();
+        return;
+    }
+    const auto prefix = rows.front().prefix;
+    std::string_view shared = rows.front().found->key;
+    for (const ordered_row& each : rows) {
+        if (!each.found->key.starts_with(shared)) {
+            shared = {shared.begin(), std::ranges::mismatch(shared, each.found->key).in1};
+        }
+    }
+    for (ordered_row& each : rows) {
+        each = ordered_row(each.found, shared.size());
+    }
+    sort();
+    for (ordered_row& each : rows) {
+        each.prefix = prefix;
+    }
+}
+
+} // namespace
 
 void memstore::contents::order_later(const row& added) {
     // Bounds how long the first scan holds its loop.
@@ -20,7 +54,7 @@ void memstore::contents::order_later(const row& added) {
 
 void memstore::contents::order_rows() {
     const std::lock_guard guard(ordering_);
-    boost::sort::pdqsort_branchless(unordered_.begin(), unordered_.end(), std::less());
+    sort_rows(unordered_);
     for (const ordered_row& next : unordered_) {
         ordered_.insert(ordered_.end(), next);
     }

@@ -73,8 +73,8 @@ struct memstore::contents {
 
         ordered_row() = default;
 
-        explicit ordered_row(const row* of)
-            : prefix{key_prefix(of->key, 0), key_prefix(of->key, 8)}, found(of) {}
+        explicit ordered_row(const row* of, std::size_t skipped = 0)
+            : prefix{key_prefix(of->key, skipped), key_prefix(of->key, skipped + 8)}, found(of) {}
 
         bool operator<(const ordered_row& other) const {
             const auto number = [](const ordered_row& of) {

@@ -31,7 +31,8 @@ cell_decision cell_matcher::match(std::string_view row, const cell& candidate) {
     if (!hinted_.empty() && !candidate.qualifier.empty() && candidate.qualifier < hinted_) {
         return {false, cell_move::hinted_column};
     }
-    if ((!in_column_ || candidate.qualifier != column_) && !start_column(candidate.qualifier)) {
+    if ((!in_column_ || !same_bytes(candidate.qualifier, column_)) &&
+        !start_column(candidate.qualifier)) {
         return {false,
                 wanted_ == columns_->end() ? cell_move::end_of_row : cell_move::wanted_column};
     }

@@ -92,7 +92,7 @@ protected:
     }
 
     static bool precedes(std::string_view qualifier, std::string_view target, bool after) {
-        return qualifier.compare(target) < (after ? 1 : 0);
+        return compare_bytes(qualifier, target) < (after ? 1 : 0);
     }
 
     bool on_row_ = false;

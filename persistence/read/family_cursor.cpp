@@ -15,6 +15,7 @@ family_cursor::family_cursor(const family_view& view, const sequence& mark, bloc
 }
 
 void family_cursor::find_row(const sought_row& row) {
+    last_left_ = nullptr;
     for (const auto& source : sources_) {
         source->find_row(row);
     }
@@ -22,6 +23,7 @@ void family_cursor::find_row(const sought_row& row) {
 
 void family_cursor::start(const key_range& range, bool reversed) {
     reversed_ = reversed;
+    last_left_ = nullptr;
     for (const auto& source : sources_) {
         reversed ? source->seek_row_before(range.end) : source->seek_row(range.start);
     }
@@ -43,11 +45,14 @@ void family_cursor::skip_to(std::string_view row) {
 
 void family_cursor::gather_nearest() {
     in_row_.clear();
+    std::size_t left = 0;
     for (const auto& source : sources_) {
         if (!source->on_row()) {
             continue;
         }
-        const int order = in_row_.empty() ? 0 : source->row().compare(in_row_.front()->row());
+        ++left;
+        const int order =
+            in_row_.empty() ? 0 : compare_bytes(source->row(), in_row_.front()->row());
         if (reversed_ ? order > 0 : order < 0) {
             in_row_.clear();
         } else if (order != 0) {
@@ -55,6 +60,7 @@ void family_cursor::gather_nearest() {
         }
         in_row_.push_back(source.get());
     }
+    last_left_ = left == 1 ? in_row_.front() : nullptr;
 }
 
 void family_cursor::resume() {

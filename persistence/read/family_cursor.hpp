@@ -26,8 +26,8 @@ public:
 
     /// Enters the nearest row that any source is on. Null at the end.
     const cursor* enter_next_row() {
-        if (sources_.size() == 1) {
-            in_row_.resize(sources_.front()->on_row() ? 1 : 0, sources_.front().get());
+        if (last_left_ != nullptr) {
+            in_row_.resize(last_left_->on_row() ? 1 : 0, last_left_);
         } else {
             gather_nearest();
         }
@@ -82,6 +82,7 @@ private:
 
     std::vector<std::unique_ptr<cursor>> sources_;
     std::vector<cursor*> in_row_;
+    cursor* last_left_ = nullptr; ///< Once every other source has run out of rows.
     cursor* top_ = nullptr;
     bool reversed_ = false;
 };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "protocol/model/copy_bytes.hpp"
 #include "protocol/model/error.hpp"
+#include "protocol/model/short_bytes.hpp"
 
 namespace troupe {
 
@@ -181,7 +181,8 @@ std::optional<read_status> reader::enter_row() {
         return read_status::paused;
     }
     supply_.passed.clear();
-    if (selected_.size() == 1 && !supply_.single_row && copy_plain_rows(*selected_[0], nearest)) {
+    if (selected_.size() == 1 && !supply_.single_row && !filter_ &&
+        copy_plain_rows(*selected_[0], nearest)) {
         return std::nullopt;
     }
     note_row(nearest);
@@ -242,8 +243,9 @@ void reader::note_row(std::string_view row) {
 
 /// Whether nothing in the query could change the run, which may be null.
 bool reader::copies_whole(const family_read& family, const cell_run* run) const {
-    return run != nullptr && !filter_ && family.matcher.passes_plain_runs() &&
-           query_->family_offset == 0 && query_->family_limit >= run->count;
+    return run != nullptr && family.matcher.passes_plain_runs() && query_->family_offset == 0 &&
+           query_->family_limit >= run->count &&
+           (!filter_ || (!judges_rows_ && filter_->takes_family(family.name)));
 }
 
 /// A scan of one family goes from one such row to the next in this loop. False if it copied none.
@@ -393,17 +395,18 @@ bool reader::include(const cell& found) {
 /// False if the hint leads out of the family's part of the row.
 bool reader::follow_hint(family_read& family, const cell& at) {
     const std::optional<seek_hint> hint = filter_->hint(row_, at);
-    if (hint && hint->row != row_ && (hint->row < row_) == reversed_) {
+    const bool same_row = hint && same_bytes(hint->row, row_);
+    if (hint && !same_row && (hint->row < row_) == reversed_) {
         if (!supply_.single_row) {
             family.cells.skip_to(hint->row);
         }
         return false;
     }
-    const bool same_row = hint && hint->row == row_;
-    if (same_row && hint->family > at.family) {
+    const int family_order = same_row ? compare_bytes(hint->family, at.family) : -1;
+    if (family_order > 0) {
         return false;
     }
-    if (!same_row || hint->family != at.family || hint->qualifier <= at.qualifier) {
+    if (family_order < 0 || compare_bytes(hint->qualifier, at.qualifier) <= 0) {
         family.cells.next_cell();
     } else if (at.qualifier.empty() && !query_->raw) {
         family.matcher.jump_after_markers(hint->qualifier);

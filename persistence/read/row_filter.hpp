@@ -56,6 +56,12 @@ public:
         return std::nullopt;
     }
 
+    /// After `rejects_key`: whether it is sure to go on and include the family's cells as they are,
+    /// with nothing to remember of them. It then need not be shown them.
+    virtual bool takes_family(std::string_view /*family*/) {
+        return false;
+    }
+
     /// HBase's `filterCell`. The bytes of `candidate` last only until the next call.
     virtual verdict judge(std::string_view /*row*/, const cell& /*candidate*/) {
         return verdict::include;

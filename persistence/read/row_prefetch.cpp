@@ -35,6 +35,12 @@ row_prefetch::row_prefetch(const store_view& view, std::span<const operation> op
     for (std::size_t position = 0; position < rows.size(); ++position) {
         if (const auto* read = std::get_if<get>(&operations[position])) {
             find_blocks(view, read->query.get(), rows[position]);
+        } else {
+            // A large batch was decoded too long ago for its cells to be in the cache.
+            for (const mutation& change : std::get<write>(operations[position]).mutations) {
+                prefetch(change.cells.bytes().data(),
+                         std::min<std::size_t>(change.cells.bytes().size(), 256));
+            }
         }
         starts[position + 1] = blocks_.size();
     }

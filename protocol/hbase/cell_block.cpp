@@ -4,7 +4,7 @@
 #include <array>
 
 #include "protocol/hbase/wire.hpp"
-#include "protocol/model/copy_bytes.hpp"
+#include "protocol/model/short_bytes.hpp"
 
 namespace troupe::hbase {
 namespace {

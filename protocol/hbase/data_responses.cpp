@@ -1,8 +1,11 @@
 #include "protocol/hbase/data_responses.hpp"
 
+#include <array>
+
 #include <protozero/pbf_writer.hpp>
 
 #include "protocol/hbase/cell_block.hpp"
+#include "protocol/hbase/wire.hpp"
 
 namespace troupe::hbase {
 namespace {
@@ -151,8 +154,11 @@ public:
     void add_rows(pbf_writer& response, const row_list& rows, bool stale) {
         for (const row_view& row : rows) {
             if (cell_block_) {
-                response.add_uint32(1, add_to_block(row));
-                response.add_bool(7, row.partial);
+                // By hand, since for a small row this is a good part of the work.
+                std::array<char, 3 + max_varint_size> fields{varint_field(1)};
+                char* end = store_varint(&fields[1], add_to_block(row));
+                end = store_varint(store_varint(end, varint_field(7)), row.partial ? 1 : 0);
+                message_.append(fields.data(), end - fields.data());
             } else {
                 add_result(response, 5, row, stale);
             }

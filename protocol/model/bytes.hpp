@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/model/short_bytes.hpp"
+
 namespace troupe {
 
 static_assert(std::endian::native == std::endian::little, "the formats are little-endian");
@@ -146,7 +148,7 @@ struct key_range {
     std::string end;
 
     bool contains(std::string_view key) const {
-        return key >= start && (end.empty() || key < end);
+        return compare_bytes(key, start) >= 0 && (end.empty() || compare_bytes(key, end) < 0);
     }
 
     bool empty() const {

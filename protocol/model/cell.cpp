@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "protocol/model/copy_bytes.hpp"
+#include "protocol/model/short_bytes.hpp"
 
 namespace troupe {
 
@@ -32,14 +32,14 @@ void writer::start_family(std::string& to, std::string_view family) {
 
 void writer::append(std::string& to, const cell& added) {
     if (family_offset_ == none ||
-        std::string_view(to.data() + family_offset_, family_size_) != added.family) {
+        !same_bytes({to.data() + family_offset_, family_size_}, added.family)) {
         start_family(to, added.family);
     }
     append_without_family(to, added);
 }
 
 void writer::append_without_family(std::string& to, const cell& added) {
-    std::array<char, 1 + (5 * max_varint_size) + short_name> header; // NOLINT(*-member-init)
+    std::array<char, 1 + (5 * max_varint_size) + (2 * short_name)> header; // NOLINT(*-member-init)
     char* end = header.data() + 1;
     std::uint8_t flags = raw(added.type);
     if (added.stamp != stamp_) {
@@ -65,7 +65,11 @@ void writer::append_without_family(std::string& to, const cell& added) {
         end = header.data();
     }
     end = store_varint(end, added.value.size());
-    to.append(header.data(), end - header.data()).append(added.value);
+    if (added.value.size() <= short_name) {
+        to.append(header.data(), copy_bytes(end, added.value) - header.data());
+    } else {
+        to.append(header.data(), end - header.data()).append(added.value);
+    }
 }
 
 void writer::append_run(std::string& to, std::string_view family, std::string_view run) {

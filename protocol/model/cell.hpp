@@ -38,7 +38,7 @@ struct cell {
 
 /// The order of cells within a family: by qualifier, newest stamp, type, newest write.
 inline bool sorts_before(const cell& left, const cell& right) {
-    if (const int order = left.qualifier.compare(right.qualifier); order != 0) {
+    if (const int order = compare_bytes(left.qualifier, right.qualifier); order != 0) {
         return order < 0;
     }
     if (left.stamp != right.stamp) {
@@ -127,7 +127,7 @@ public:
             return &current_;
         }
 
-        iterator& operator++() {
+        [[gnu::always_inline]] iterator& operator++() {
             ended_ = in_.position() == end_;
             if (!ended_) {
                 packing::read(in_, current_);

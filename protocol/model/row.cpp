@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "protocol/model/copy_bytes.hpp"
+#include "protocol/model/short_bytes.hpp"
 
 namespace troupe {
 

@@ -206,6 +206,7 @@ BOOST_AUTO_TEST_CASE(a_single_node_has_a_status_and_a_check_but_nothing_to_drain
     BOOST_TEST(says(operate(single, {"status"}), 0, "1 node, 1 table, 2 regions. All is well."));
     BOOST_TEST(says(operate(single, {"check"}), 0, "0 faults"));
     BOOST_TEST(says(operate(single, {"drain", single.address()}), 1, "not a cluster"));
+    BOOST_TEST(says(operate(single, {"statsu"}), 1, "there is no command 'statsu'"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

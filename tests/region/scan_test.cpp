@@ -1,4 +1,7 @@
 // The life of a scanner.
+#include <algorithm>
+#include <set>
+
 #include <boost/test/unit_test.hpp>
 
 #include "protocol/model/filter.hpp"
@@ -26,6 +29,19 @@ bool is_unknown(fake_node& node, scanner_id id) {
 }
 
 } // namespace
+
+BOOST_AUTO_TEST_CASE(keys_that_share_a_long_prefix_come_in_order_between_writes) {
+    fake_node node(one_family());
+    std::set<std::string> written;
+    for (const std::size_t shared : {40U, 20U, 200U}) {
+        for (int number = 0; number < 100; ++number) {
+            const std::string key = std::string(shared, 'p') + std::to_string(number * 37 % 100);
+            node.execute(make_put(*written.insert(key).first, {{"f:q", "v"}}));
+        }
+        const scan_page page = page_of(node, {.open = std::make_shared<scan>()});
+        BOOST_TEST(std::ranges::equal(page.rows, written, {}, &row_view::key));
+    }
+}
 
 BOOST_AUTO_TEST_CASE(a_scanner_expires_unless_it_is_used) {
     fake_node node(one_family());

@@ -65,7 +65,7 @@ void send_cells(const input_places& places, const family_file& named, load_sende
     const auto file = places.open(named.path);
     hfile::reader cells(*file, printable(named.path));
     while (const hfile::keyed_cell* next = cells.next()) {
-        if (next->cell.family != named.family) {
+        if (!same_bytes(next->cell.family, named.family)) {
             throw error(error_code::invalid_argument,
                         fmt::format("the HFile {} has cells of the family {}, not of {}",
                                     printable(named.path), quote(next->cell.family),

@@ -77,9 +77,9 @@ int byte_test::compare(std::string_view stored) {
     const std::string_view operand = operand_;
     switch (kind_) {
     case comparator_kind::binary:
-        return order_of(operand, stored);
+        return order_of(compare_bytes(operand, stored), 0);
     case comparator_kind::binary_prefix:
-        return order_of(operand, stored.substr(0, operand.size()));
+        return order_of(compare_bytes(operand, stored.substr(0, operand.size())), 0);
     case comparator_kind::binary_component:
         stored.remove_prefix(std::min<std::size_t>(offset_, stored.size()));
         return order_of(operand, stored.substr(0, operand.size()));

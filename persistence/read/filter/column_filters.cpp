@@ -33,9 +33,11 @@ public:
         if (prefixes_.empty()) {
             return verdict::include;
         }
-        const auto above =
-            std::upper_bound(prefixes_.begin(), prefixes_.end(), candidate.qualifier);
-        if (above != prefixes_.begin() && candidate.qualifier.starts_with(above[-1])) {
+        const auto above = std::ranges::partition_point(prefixes_, [&](const std::string& prefix) {
+            return compare_bytes(prefix, candidate.qualifier) <= 0;
+        });
+        if (above != prefixes_.begin() &&
+            same_bytes(candidate.qualifier.substr(0, above[-1].size()), above[-1])) {
             return verdict::include;
         }
         if (above == prefixes_.end()) {
@@ -59,14 +61,16 @@ public:
     explicit column_range_filter(filters::column_range range) : range_(std::move(range)) {}
 
     verdict judge(std::string_view /*row*/, const cell& candidate) override {
-        const int from_minimum = range_.minimum ? candidate.qualifier.compare(*range_.minimum) : 1;
+        const int from_minimum =
+            range_.minimum ? compare_bytes(candidate.qualifier, *range_.minimum) : 1;
         if (from_minimum < 0) {
             return verdict::seek_to_hint;
         }
         if (from_minimum == 0 && !range_.include_minimum) {
             return verdict::next_column;
         }
-        const int from_maximum = range_.maximum ? candidate.qualifier.compare(*range_.maximum) : -1;
+        const int from_maximum =
+            range_.maximum ? compare_bytes(candidate.qualifier, *range_.maximum) : -1;
         const bool within = from_maximum < 0 || (from_maximum == 0 && range_.include_maximum);
         return within ? verdict::include : verdict::next_row;
     }
@@ -114,7 +118,7 @@ public:
         if (seen_ >= offset_ && seen_ - offset_ >= limit_) {
             return verdict::next_row;
         }
-        if (seen_ == 0 && candidate.qualifier < first_qualifier_) {
+        if (seen_ == 0 && compare_bytes(candidate.qualifier, first_qualifier_) < 0) {
             return verdict::seek_to_hint;
         }
         return seen_++ < offset_ ? verdict::next_column : verdict::include_and_next_column;

@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string_view>
-#include <tuple>
 
 #include "persistence/read/row_filter.hpp"
 #include "protocol/model/filter.hpp"
@@ -23,8 +22,10 @@ struct place {
     }
 
     bool operator<(const place& other) const {
-        return std::tie(row, family, qualifier, other.stamp) <
-               std::tie(other.row, other.family, other.qualifier, stamp);
+        int order = compare_bytes(row, other.row);
+        order = order != 0 ? order : compare_bytes(family, other.family);
+        order = order != 0 ? order : compare_bytes(qualifier, other.qualifier);
+        return order != 0 ? order < 0 : stamp > other.stamp;
     }
 };
 

@@ -82,6 +82,11 @@ public:
         return farthest;
     }
 
+    bool takes_family(std::string_view family) override {
+        return std::ranges::all_of(
+            members_, [family](const node& member) { return member->takes_family(family); });
+    }
+
     verdict judge(std::string_view row, const cell& candidate) override {
         seekers_.clear();
         bool included = true;
@@ -248,17 +253,21 @@ private:
             return target && lies_ahead(*target, current, reversed_);
         }
         const stride onward = stride_of(last.given);
-        return onward != stride::cell && last.family == current.family &&
-               (onward == stride::row || last.qualifier == current.qualifier);
+        return onward != stride::cell && same_bytes(last.family, current.family) &&
+               (onward == stride::row || same_bytes(last.qualifier, current.qualifier));
     }
 
     void renew(answer& last, filter_node& member, std::string_view row, const cell& candidate) {
         if (!moved_past(last, member, place::of(row, candidate))) {
             last.given = member.judge(row, candidate);
             last.included = includes(last.given);
+        } else if (last.given != verdict::seek_to_hint) {
+            return;
         }
         if (last.given != verdict::include && last.given != verdict::skip) {
-            last.family = candidate.family;
+            if (!same_bytes(last.family, candidate.family)) {
+                last.family = candidate.family;
+            }
             last.qualifier = candidate.qualifier;
             last.stamp = candidate.stamp;
         }

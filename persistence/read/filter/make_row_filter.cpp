@@ -108,7 +108,8 @@ private:
         if (!target || !lies_ahead(*target, current, reversed_)) {
             return verdict::skip;
         }
-        if (target->row != current.row || (!reversed_ && target->qualifier != current.qualifier)) {
+        if (!same_bytes(target->row, current.row) ||
+            (!reversed_ && !same_bytes(target->qualifier, current.qualifier))) {
             target_ = *target;
             return verdict::seek_to_hint;
         }

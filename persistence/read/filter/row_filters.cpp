@@ -14,6 +14,10 @@ public:
         rejected_ = false;
     }
 
+    bool takes_family(std::string_view /*family*/) override {
+        return !rejected_;
+    }
+
     verdict judge(std::string_view /*row*/, const cell& /*candidate*/) override {
         return rejected_ ? verdict::next_row : verdict::include;
     }
@@ -131,6 +135,10 @@ public:
     bool rejects_key(std::string_view row) override {
         passed_ = reversed_ ? row < last_row_ : row > last_row_;
         return passed_;
+    }
+
+    bool takes_family(std::string_view /*family*/) override {
+        return !passed_;
     }
 
     verdict judge(std::string_view /*row*/, const cell& /*candidate*/) override {

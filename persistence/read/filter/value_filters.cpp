@@ -12,11 +12,8 @@ struct column {
     std::string family;
     std::string qualifier;
 
-    /// The columns of a row tend to differ in their last byte, which saves most calls to memcmp.
     bool holds(const cell& candidate) const {
-        return candidate.qualifier.size() == qualifier.size() &&
-               (qualifier.empty() || candidate.qualifier.back() == qualifier.back()) &&
-               candidate.qualifier == qualifier && candidate.family == family;
+        return same_bytes(candidate.qualifier, qualifier) && same_bytes(candidate.family, family);
     }
 };
 
@@ -24,6 +21,10 @@ template <std::string_view cell::* Part, verdict Refusal>
 class part_filter final : public filter_node {
 public:
     explicit part_filter(const filters::comparison& test) : test_(test) {}
+
+    bool takes_family(std::string_view family) override {
+        return Part == &cell::family && test_.passes(family);
+    }
 
     verdict judge(std::string_view /*row*/, const cell& candidate) override {
         return test_.passes(candidate.*Part) ? verdict::include : Refusal;

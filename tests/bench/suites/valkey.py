@@ -50,7 +50,7 @@ def rows_in_valkey(run: Run) -> dict[str, float]:
 def rows_in_troupe(run: Run) -> dict[str, float]:
     with Troupe(run) as troupe:
         figures = {"start": troupe.processes[0].start_seconds * 1000, "load": rates([troupe.load(run.rows)])[0],
-                   "memory": troupe.resident_bytes() / run.rows}
+                   "memory": troupe.resting_bytes() / run.rows}
         for workload in ["read", "count", "filter", "scan", "increment", "update"]:
             (figures[workload],) = rates([troupe.bench(workload, "--seconds", run.seconds)])
         return {**figures, "restart": troupe.restart(killed=True)}
@@ -85,8 +85,7 @@ def compare_memory(run: Run) -> None:
             # This also brings every block into memory.
             troupe.command("export", "cells", run.folder / "back.tsv", *as_tsv)
             output_of("cmp", path, run.folder / "back.tsv")
-            troupe.await_rest(run.seconds)
-            return troupe.resident_bytes() / rows
+            return troupe.resting_bytes() / rows
 
     def in_valkey() -> float:
         with Valkey(run) as valkey:
