@@ -3,6 +3,7 @@
 // page fault, whatever its size or thread, and a random read seldom misses the TLB.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 
@@ -21,8 +22,14 @@ using chunk = std::unique_ptr<char[], chunk_deleter>;
 /// Uninitialised. Thread-safe.
 chunk allocate_chunk(std::size_t size);
 
-/// Call it each second while there are no writes. Once no chunk has been freed for a few calls, it
-/// gives the pool's unused memory back to the system.
-void trim_chunk_pool();
+/// The same for an event loop, which may also draw on the stock.
+chunk allocate_stocked_chunk(std::size_t size);
+
+/// Fills the stock: a few megabytes that are resident already. It blocks, since in a virtual
+/// machine the first touch of a huge page can take milliseconds.
+void stock_chunk_pool();
+
+/// Gives the pool's unused memory back to the system, if no chunk has been freed for that long.
+void trim_chunk_pool(std::chrono::seconds unused_for);
 
 } // namespace troupe

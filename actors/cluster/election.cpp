@@ -25,7 +25,7 @@ void election::tick(const catalog& known) {
     }
     const auto between_visits = missing_since_ || cut_off_since_ ? 500ms : 5000ms;
     if (must_go || is_behind || now >= last_visit_ + between_visits) {
-        visit_store(std::move(must_go));
+        visit_store(known, std::move(must_go));
     }
 }
 
@@ -65,14 +65,20 @@ election::verdict election::judge_coordinator(const catalog& known, steady_time 
     return nullptr;
 }
 
-void election::visit_store(verdict must_go) {
+void election::visit_store(const catalog& known, verdict must_go) {
     if (std::exchange(visiting_, true)) {
         return;
     }
     const auto found = std::make_shared<catalog_ptr>();
-    const auto visit = [&store = store_, found, must_go = std::move(must_go), self = self_] {
-        *found = store.load();
-        if (*found && must_go && must_go(**found)) {
+    const auto visit = [&store = store_, found, must_go = std::move(must_go), self = self_,
+                        cluster = known.cluster_id] {
+        catalog_ptr stored = store.load();
+        if (!stored || stored->cluster_id != cluster) {
+            throw error(error_code::data_damaged,
+                        "ZooKeeper has lost it; restore ZooKeeper's data");
+        }
+        *found = std::move(stored);
+        if (must_go && must_go(**found)) {
             auto next = std::make_shared<catalog>(**found);
             ++next->version;
             take_over(*next, self);

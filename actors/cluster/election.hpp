@@ -44,7 +44,7 @@ private:
     using verdict = std::function<bool(const catalog&)>;
 
     verdict judge_coordinator(const catalog& known, steady_time now);
-    void visit_store(verdict must_go);
+    void visit_store(const catalog& known, verdict must_go);
 
     member_environment& environment_;
     catalog_store& store_;

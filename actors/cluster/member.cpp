@@ -94,7 +94,10 @@ bool member::learn(const catalog_ptr& next) {
 void member::learn_from_others(const catalog_ptr& next) {
     const epoch before = coordinator_epoch_;
     if (learn(next) && term_) {
-        before == coordinator_epoch_ ? term_->port().learn(next) : tell_all();
+        if (before == coordinator_epoch_) {
+            term_->port().learn(next);
+        }
+        tell_all();
     }
 }
 

@@ -32,6 +32,9 @@ public:
 
     std::uint64_t append_to_log(const log_entry& entry) override {
         wrote_ = true;
+        if (!std::exchange(stocks_soon_, true)) {
+            loop_.after(50ms, [this] { stock_memory(); });
+        }
         return lane_.append(entry);
     }
 
@@ -72,11 +75,13 @@ public:
         host_.halt(cause);
     }
 
-    /// While writes come, freed memory is about to be used again.
+    /// While writes come, freed memory is about to be used again. They come in bursts, and a page
+    /// costs more to fault in again than to fill.
     void release_memory_when_quiet() {
         if (!std::exchange(wrote_, false)) {
             release_spare_memory();
-            host_.lookups_.run(trim_chunk_pool, loop_, [](const result<done>& /*trimmed*/) {});
+            host_.lookups_.run([] { trim_chunk_pool(5s); }, loop_,
+                               [](const result<done>& /*trimmed*/) {});
         }
         loop_.after(1s, [this] { release_memory_when_quiet(); });
     }
@@ -85,10 +90,16 @@ public:
     log_writer* log = nullptr; ///< Null once the node is stopping.
 
 private:
+    void stock_memory() {
+        stocks_soon_ = false;
+        host_.lookups_.run(stock_chunk_pool, loop_, [](const result<done>& /*stocked*/) {});
+    }
+
     local_host& host_;
     event_loop& loop_;
     log_lane lane_;
     bool wrote_ = false;
+    bool stocks_soon_ = false;
 };
 
 local_host::local_host(runtime& actors, const opened_node& opened, catalog_store& store,

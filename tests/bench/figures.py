@@ -88,6 +88,10 @@ class Report:
         self._print([work, spread(rates(ours)), peer.name, shown(median(rates(theirs))), spread(faster),
                      spread(cheaper), peer.fsyncs, "3x, or 5x in CPU" if client_bound else "3x"], met)
 
+    def tool(self, work: str, peer: Peer, ours: Sequence[Sample], theirs: Sequence[Sample]) -> None:
+        """A path whose client is Troupe's own, and so is no excuse."""
+        self.compare(work, peer, rates(ours), rates(theirs), 3)
+
     def fail(self, suite: str) -> None:
         self._print([f"The suite `{suite}` failed", *[""] * 7], False)
 

@@ -149,6 +149,11 @@ class Server:
     def resident_bytes(self) -> int:
         return sum(process.resident_bytes() for process in self.processes)
 
+    def resting_bytes(self) -> int:
+        """Resident, once its allocator has had the time to give back what it has freed."""
+        self.await_rest(11)
+        return self.resident_bytes()
+
     def await_rest(self, seconds: float = 4) -> None:
         """Until it has been nearly idle for that long, and so has done its flushes and compactions."""
 

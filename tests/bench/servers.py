@@ -140,11 +140,6 @@ class Troupe(Store):
         self.await_rest(2 * self.run.seconds)
         return sample
 
-    def resting_bytes(self) -> int:
-        """Resident, once it has had the time to give back what it has freed."""
-        self.await_rest(7)
-        return self.resident_bytes()
-
     def restart(self, killed: bool) -> float:
         """Of a single node. Returns the milliseconds until it has served a row of `bench`."""
         (node,) = self.processes

@@ -187,7 +187,7 @@ BOOST_AUTO_TEST_CASE(each_region_has_a_copy_in_each_zone) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(the_status_shows_that_zookeeper_is_down_until_it_is_back) {
+BOOST_AUTO_TEST_CASE(the_status_shows_that_zookeeper_is_down_or_has_lost_the_catalog) {
     zookeeper_server zookeeper;
     cluster nodes(2, {}, zookeeper);
     const auto comes_to_say = [&](int status, std::string_view text) {
@@ -197,6 +197,12 @@ BOOST_AUTO_TEST_CASE(the_status_shows_that_zookeeper_is_down_until_it_is_back) {
     BOOST_TEST(comes_to_say(1, "2 nodes cannot reach ZooKeeper."), nodes.logs());
     zookeeper.start();
     BOOST_TEST(comes_to_say(0, "All is well."), nodes.logs());
+
+    zookeeper.stop(SIGKILL);
+    std::filesystem::remove_all(zookeeper.data());
+    zookeeper.start();
+    BOOST_TEST(eventually([&] { return nodes.logs().find("has lost it") != std::string::npos; }));
+    BOOST_TEST(comes_to_say(1, "2 nodes cannot reach ZooKeeper."), nodes.logs());
 }
 
 BOOST_AUTO_TEST_CASE(a_single_node_has_a_status_and_a_check_but_nothing_to_drain) {

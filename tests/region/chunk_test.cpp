@@ -35,11 +35,13 @@ BOOST_AUTO_TEST_CASE(chunks_of_any_size_keep_their_bytes_while_others_come_and_g
         const std::string expected(size, static_cast<char>(place + 1));
         BOOST_REQUIRE(std::string_view(bytes.get(), size) == expected);
         size = 1 + (random() % (std::size_t{1} << (8 + (random() % 15))));
-        bytes = allocate_chunk(size);
+        bytes = round % 2 == 0 ? allocate_chunk(size) : allocate_stocked_chunk(size);
         BOOST_REQUIRE(bytes.get_deleter().size >= size);
         std::fill_n(bytes.get(), size, static_cast<char>(place + 1));
         if (round % 100 == 0) {
-            trim_chunk_pool();
+            trim_chunk_pool({});
+        } else if (round % 10 == 1) {
+            stock_chunk_pool();
         }
     }
 }

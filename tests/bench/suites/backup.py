@@ -50,8 +50,8 @@ def measure(run: Run) -> None:
         expect(store.tables.ask("digest", "restored"), digest_of(path), "the restored rows' digest")
         return sample
 
-    run.report.path("Backup, rows/s", HBASE, *run.alternate(stores, back_up_afresh, warm=False))
-    run.report.path("Restore, rows/s", HBASE, *run.alternate(stores, restore_and_check, warm=False))
+    run.report.tool("Backup, rows/s", HBASE, *run.alternate(stores, back_up_afresh, warm=False))
+    run.report.tool("Restore, rows/s", HBASE, *run.alternate(stores, restore_and_check, warm=False))
     run.report.state("Backup when nothing has changed, rows/s", rates([troupe.timed_job(run.rows, back_up, troupe)]))
     verified = troupe.timed_job(run.rows, output_of, run.troupe, "backups", "verify", archives[troupe])
     run.report.state("Verifying a backup, rows/s", rates([verified]))

@@ -26,7 +26,9 @@ class Grid(Server):
 def compare(run: Run, troupe: Troupe, name: str) -> None:
     def load(side: Troupe | Grid) -> Sample:
         if side is troupe:
-            return troupe.bench("load", "--rows", run.rows, *BLOCKING)
+            sample = troupe.bench("load", "--rows", run.rows, *BLOCKING)
+            troupe.await_rest(run.seconds)
+            return sample
         side.client.ask("clear")
         return side.client.timed("load", run.rows)
 

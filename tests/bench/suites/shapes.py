@@ -1,4 +1,4 @@
-"""Shapes of data that nothing was tuned to, and each filter, through the stock Java client."""
+"""Unusual shapes of data, and each filter, through the stock Java client."""
 
 from dataclasses import dataclass, field
 from operator import methodcaller

@@ -40,4 +40,4 @@ def measure(run: Run) -> None:
         store.tables.ask("create", "typed")
     samples = run.alternate([troupe, hbase],
                             lambda store: in_troupe(run, troupe) if store is troupe else run_script(run, hbase, jruby))
-    run.report.path("Shell, commands/s", HBASE, *samples)
+    run.report.tool("Shell, commands/s", HBASE, *samples)

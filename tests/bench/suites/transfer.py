@@ -43,7 +43,7 @@ def import_afresh(store: Store, path: Path, rows: int) -> Sample:
 def measure(run: Run) -> None:
     path = write_rows(run, run.rows)
     stores = [Troupe(run), HBase(run)]
-    run.report.path("Import of TSV, rows/s", HBASE, *run.alternate(stores, lambda store: import_afresh(store, path, run.rows)))
+    run.report.tool("Import of TSV, rows/s", HBASE, *run.alternate(stores, lambda store: import_afresh(store, path, run.rows)))
     for store in stores:
         store.settle("moved")
-    run.report.path("Export, rows/s", HBASE, *run.alternate(stores, lambda store: export_rows(store, path, run.rows)))
+    run.report.tool("Export, rows/s", HBASE, *run.alternate(stores, lambda store: export_rows(store, path, run.rows)))

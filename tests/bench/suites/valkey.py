@@ -40,7 +40,7 @@ def rows_in_valkey(run: Run) -> dict[str, float]:
     fields = [part for number in range(10) for part in (f"field{number}", value)]
     with Valkey(run) as valkey:
         figures = {"load": valkey.rate(run.rows, run.rows, "--sequential", "HSET", KEY, *fields),
-                   "memory": valkey.resident_bytes() / run.rows,
+                   "memory": valkey.resting_bytes() / run.rows,
                    "read": valkey.rate(run.rows, 2 * run.rows, "HGETALL", KEY),
                    "update": valkey.rate(run.rows, run.rows, "HSET", KEY, "field3", value)}
         expect(valkey.ask("HGETALL", f"row:{0:012}").split(), fields, "a row of Valkey's")
@@ -91,7 +91,7 @@ def compare_memory(run: Run) -> None:
         with Valkey(run) as valkey:
             valkey.ask("CONFIG", "SET", "appendonly", "no")
             valkey.rate(rows, rows, "--sequential", "SET", KEY, "x" * 16)
-            return valkey.resident_bytes() / rows
+            return valkey.resting_bytes() / rows
 
     run.report.compare(f"Resident bytes a row, for {rows:,} of a 16-byte key and value", Peer("Valkey"),
                        [in_troupe()], [in_valkey()], 2, less_is_better=True)
