@@ -1,7 +1,6 @@
 #include "cli/backup/staging_table.hpp"
 
 #include <chrono>
-#include <random>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "cli/backup/common.hpp"
 #include "cli/backup/snapshots.hpp"
 #include "persistence/files/checksum.hpp"
+#include "protocol/model/digits.hpp"
 
 namespace troupe::backup {
 
@@ -51,8 +51,7 @@ table_schema renamed(table_schema schema, const table_name& name) {
 
 staging_table::staging_table(client& cluster, const archived_table& source, table_name target)
     : cluster_(cluster), source_(source), target_(std::move(target)),
-      name_{target_.name_space,
-            fmt::format("{}{:08x}", prefix_for(target_), std::random_device()())} {
+      name_{target_.name_space, prefix_for(target_) + random_hex(8)} {
     const catalog_ptr contents = cluster_.administer(admin::read_catalog{});
     for (const auto& [name, table] : contents->tables) {
         if (name.qualifier.starts_with(prefix_for(target_))) {
