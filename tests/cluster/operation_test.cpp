@@ -194,7 +194,7 @@ BOOST_AUTO_TEST_CASE(the_status_shows_that_zookeeper_is_down_or_has_lost_the_cat
         return eventually([&] { return says(operate(nodes.node(0), {"status"}), status, text); });
     };
     zookeeper.stop(SIGKILL);
-    BOOST_TEST(comes_to_say(1, "2 nodes cannot reach ZooKeeper."), nodes.logs());
+    BOOST_TEST(comes_to_say(2, "2 nodes cannot reach ZooKeeper."), nodes.logs());
     zookeeper.start();
     BOOST_TEST(comes_to_say(0, "All is well."), nodes.logs());
 
@@ -202,7 +202,7 @@ BOOST_AUTO_TEST_CASE(the_status_shows_that_zookeeper_is_down_or_has_lost_the_cat
     std::filesystem::remove_all(zookeeper.data());
     zookeeper.start();
     BOOST_TEST(eventually([&] { return nodes.logs().find("has lost it") != std::string::npos; }));
-    BOOST_TEST(comes_to_say(1, "2 nodes cannot reach ZooKeeper."), nodes.logs());
+    BOOST_TEST(comes_to_say(2, "2 nodes cannot reach ZooKeeper."), nodes.logs());
 }
 
 BOOST_AUTO_TEST_CASE(a_single_node_has_a_status_and_a_check_but_nothing_to_drain) {
