@@ -131,7 +131,7 @@ void caretaker::examine(catalog_draft& draft, round& decided) {
     for (const region_id region : decided.regions) {
         const std::optional<region_place> known = shared_.keeper.regions().find(region);
         const node_id primary = known ? known->region().primary() : node_id{};
-        const verdict outcome = examine(draft, rules, region);
+        const region_ruling outcome = examine(draft, rules, region);
         unsettled_.set(region, !outcome.settled);
         repairs += outcome.repaired ? 1 : 0;
         if (outcome.failed_over) {
@@ -180,13 +180,13 @@ std::vector<node_id> caretaker::nodes_to_forget() const {
     return unused;
 }
 
-verdict caretaker::examine(catalog_draft& draft, replica_rules& rules, region_id region) {
+region_ruling caretaker::examine(catalog_draft& draft, replica_rules& rules, region_id region) {
     std::optional<region_place> place = draft.find(region);
     const auto move = shared_.moves.find(region);
     if (!place) {
         // Until the draft is stored, the region may yet stay.
         const bool gone = !shared_.keeper.regions().find(region);
-        verdict outcome{.settled = gone};
+        region_ruling outcome{.settled = gone};
         if (gone) {
             proposals_.erase(region);
             outcome.move_end = error(error_code::region_not_found,
@@ -212,7 +212,7 @@ verdict caretaker::examine(catalog_draft& draft, replica_rules& rules, region_id
     known.move = move == shared_.moves.end() ? nullptr : &move->second;
 
     const std::uint64_t revision = next.revision;
-    verdict outcome = rules.advance(next, *schema, known);
+    region_ruling outcome = rules.advance(next, *schema, known);
     if (known.move != nullptr && !outcome.move_end &&
         shared_.now() - known.move->started > longest_move) {
         outcome.move_end = error(error_code::unavailable,

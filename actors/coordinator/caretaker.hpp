@@ -45,7 +45,7 @@ private:
     bool should_resign() const;
     job<> run_round();
     void examine(catalog_draft& draft, round& decided);
-    verdict examine(catalog_draft& draft, replica_rules& rules, region_id region);
+    region_ruling examine(catalog_draft& draft, replica_rules& rules, region_id region);
     void tend_nodes(catalog_draft& draft);
     void act_on(round& decided);
 

@@ -38,9 +38,9 @@ replica_rules::replica_rules(const roster& nodes, const census& regions)
     : nodes_(nodes), urgent_(nodes, regions, placer::purpose::urgent_copies),
       paced_(nodes, regions, placer::purpose::paced_copies) {}
 
-verdict replica_rules::advance(region_descriptor& region, const table_schema& schema,
-                               const region_circumstances& known) {
-    verdict outcome;
+region_ruling replica_rules::advance(region_descriptor& region, const table_schema& schema,
+                                     const region_circumstances& known) {
+    region_ruling outcome;
     const node_standing& primary = nodes_.of(region.primary());
     const bool unfit = nodes_.is_unfit(region.primary(), region.id);
     if (primary.failed || unfit) {
@@ -149,7 +149,7 @@ void replica_rules::answer(region_descriptor& region, const table_schema& schema
 }
 
 void replica_rules::pursue(region_descriptor& region, const table_schema& schema,
-                           const region_move& move, verdict& outcome) const {
+                           const region_move& move, region_ruling& outcome) const {
     std::vector<node_id> needed = move.arriving;
     if (move.leader) {
         needed.push_back(*move.leader);

@@ -16,7 +16,7 @@ struct region_circumstances {
     bool held = false; ///< Only failover and proposals may then change it.
 };
 
-struct verdict {
+struct region_ruling {
     bool settled = false; ///< Nothing is to be done until the region or one of its nodes changes.
     bool failed_over = false;
     bool repaired = false;                ///< It was given a new copy, other than by a move.
@@ -30,8 +30,8 @@ public:
     replica_rules(const roster& nodes, const census& regions);
 
     /// Changes `region` as far as one write may.
-    verdict advance(region_descriptor& region, const table_schema& schema,
-                    const region_circumstances& known);
+    region_ruling advance(region_descriptor& region, const table_schema& schema,
+                          const region_circumstances& known);
 
     /// The best of the sound backups to take over. Nothing if none is sound.
     std::optional<node_id> choose_successor(const region_descriptor& region, bool usable_only);
@@ -43,7 +43,7 @@ private:
     void answer(region_descriptor& region, const table_schema& schema,
                 const in_sync_proposal& proposal) const;
     void pursue(region_descriptor& region, const table_schema& schema, const region_move& move,
-                verdict& outcome) const;
+                region_ruling& outcome) const;
     bool replenish(region_descriptor& region, const table_schema& schema);
     void trim(region_descriptor& region, const table_schema& schema) const;
 
