@@ -42,6 +42,10 @@ public:
         lane_.when_durable(std::move(work));
     }
 
+    void request_is_appended() override {
+        lane_.hand_over_if_many();
+    }
+
     void run(work_kind kind, task work, callback<done> reply) override {
         host_.pool_for(kind).run(std::move(work), loop_, std::move(reply));
     }

@@ -133,9 +133,8 @@ void log_writer::trim() {
 }
 
 std::uint64_t log_lane::append(const log_entry& entry) {
-    // In a long turn, the disk starts on the first entries while the loop makes the rest.
-    constexpr std::size_t most_entries = 64;
-    if (entries_ == most_entries) {
+    constexpr std::size_t full_parcel = 512 << 10;
+    if (parcel_.entries.size() >= full_parcel) {
         hand_over();
     }
     if (entries_++ == 0) {
@@ -146,6 +145,12 @@ std::uint64_t log_lane::append(const log_entry& entry) {
     }
     encode(entry, parcel_.entries);
     return parcel_number_;
+}
+
+void log_lane::hand_over_if_many() {
+    if (constexpr std::size_t many = 64; entries_ >= many) {
+        hand_over();
+    }
 }
 
 void log_lane::hand_over() {

@@ -72,7 +72,8 @@ private:
     std::jthread thread_;
 };
 
-/// One loop's way into the log. It hands over at the end of each turn.
+/// One loop's way into the log. It hands over at the end of each turn. In a long turn it does so
+/// sooner, and the disk starts on the first entries while the loop makes the rest.
 class log_lane {
 public:
     log_lane(event_loop& loop, std::function<void(log_parcel)> submit)
@@ -84,6 +85,9 @@ public:
     void when_durable(task work) {
         parcel_.when_durable.push_back(std::move(work));
     }
+
+    /// Between requests. A sync within one would cost the processor's time and answer nobody.
+    void hand_over_if_many();
 
 private:
     void hand_over();

@@ -78,7 +78,10 @@ public:
 
     caf::behavior make_behavior() override {
         return {
-            [this](batch_message& message) { serve(message); },
+            [this](batch_message& message) {
+                serve(message);
+                outlet_.request_is_appended();
+            },
             [this](resume_message& message) {
                 message.work();
                 region_->advance();
@@ -89,6 +92,7 @@ public:
             [this](peer_message& message) {
                 region_->receive(message.from, message.message);
                 region_->advance();
+                outlet_.request_is_appended();
             },
             [this](assign_message& message) {
                 region_->assign(std::move(message.duty), std::move(message.reply));

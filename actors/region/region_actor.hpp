@@ -24,6 +24,9 @@ public:
     /// Runs on the loop once the parcel last appended to is durable.
     virtual void when_logged(task work) = 0;
 
+    /// Somebody now waits for no more than the entries so far.
+    virtual void request_is_appended() = 0;
+
     /// `reply` runs on the loop.
     virtual void run(work_kind kind, task work, callback<done> reply) = 0;
 
