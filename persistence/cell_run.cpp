@@ -11,10 +11,8 @@ void run_builder::add(const cell& added) {
     writer_.append_without_family(bytes_, added);
     ++count_;
 
-    const std::size_t value_size_bytes = (std::bit_width(added.value.size() | 1) + 6) / 7;
     last_qualifier_size_ = added.qualifier.size();
-    last_qualifier_offset_ =
-        bytes_.size() - added.value.size() - value_size_bytes - last_qualifier_size_;
+    last_qualifier_offset_ = bytes_.size() - sized_size(added.value) - last_qualifier_size_;
 }
 
 void run_builder::clear() {

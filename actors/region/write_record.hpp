@@ -16,11 +16,13 @@ struct write_record {
     bool fed = false; ///< The cells also go into the change feed.
 
     void append_to(std::string& body) const {
-        append_varint(body, raw(family));
-        append_sized(body, row);
-        append_varint(body,
-                      (std::uint64_t{cells.count} * 4) + (fed ? 2 : 0) + (cells.plain ? 1 : 0));
-        append_sized(body, cells.bytes);
+        const auto header =
+            (std::uint64_t{cells.count} * 4) + (fed ? 2 : 0) + (cells.plain ? 1 : 0);
+        char* head = lengthen(body, varint_size(raw(family)) + sized_size(row) +
+                                        varint_size(header) + varint_size(cells.bytes.size()));
+        head = store_sized(store_varint(head, raw(family)), row);
+        store_varint(store_varint(head, header), cells.bytes.size());
+        body += cells.bytes;
     }
 
     static write_record read(checked_reader& in) {

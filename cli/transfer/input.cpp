@@ -112,8 +112,7 @@ void input::convert() {
     char* from = unconverted_.data();
     std::size_t left = unconverted_.size();
     std::size_t room = 4 * left;
-    buffer_.resize(buffer_.size() + room);
-    char* to = buffer_.data() + buffer_.size() - room;
+    char* to = lengthen(buffer_, room);
     iconv(converter_.get(), &from, &left, &to, &room);
     const bool cut_mid_character = errno == EINVAL && !ended_;
 

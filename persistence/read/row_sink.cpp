@@ -56,9 +56,7 @@ void row_collector::finish_row(bool partial) {
 }
 
 void row_collector::add_row(std::string_view key, std::string_view family, const cell_run& found) {
-    rows_.start_row(key);
-    rows_.add_run(family, found.bytes);
-    rows_.finish_row(false);
+    rows_.add(key, family, found.bytes);
 }
 
 void aggregator::add(const cell& found) {

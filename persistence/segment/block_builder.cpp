@@ -24,11 +24,6 @@ std::size_t size_bound(const piece& next) {
     return three_varints + next.row.size() + next.cells.bytes.size();
 }
 
-char* store_sized(char* to, std::string_view bytes) {
-    to = store_varint(to, bytes.size());
-    return to + bytes.copy(to, bytes.size());
-}
-
 std::size_t store_piece(char* to, const piece& next) {
     return store_sized(store_varint(store_sized(to, next.row), header_of(next)), next.cells.bytes) -
            to;

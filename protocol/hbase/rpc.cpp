@@ -142,9 +142,7 @@ char* write_response(std::string& output, call_id id, std::string_view message,
     const std::size_t head_size = end - head.data();
     const std::size_t size = head_size + message.size() + cell_block_size;
     store_big_endian<std::uint32_t>(head.data(), size - frame_length_size);
-    output.resize(output.size() + size);
-    char* to = output.data() + output.size() - size;
-    to = std::copy(head.data(), end, to);
+    char* const to = std::copy(head.data(), end, lengthen(output, size));
     return std::copy(message.begin(), message.end(), to);
 }
 

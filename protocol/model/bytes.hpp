@@ -42,6 +42,25 @@ inline char* store_varint(char* to, std::uint64_t number) {
     return to;
 }
 
+constexpr std::size_t varint_size(std::uint64_t number) {
+    return (std::bit_width(number | 1) + 6) / 7;
+}
+
+/// Writes the length as a varint, then the bytes, and returns the end.
+inline char* store_sized(char* to, std::string_view bytes) {
+    return copy_bytes(store_varint(to, bytes.size()), bytes);
+}
+
+constexpr std::size_t sized_size(std::string_view bytes) {
+    return varint_size(bytes.size()) + bytes.size();
+}
+
+/// Returns the new bytes. To write several short fields over them is faster than to append each.
+inline char* lengthen(std::string& bytes, std::size_t by) {
+    bytes.append(by, '\0');
+    return bytes.data() + bytes.size() - by;
+}
+
 void append_varint(std::string& to, std::uint64_t number);
 
 /// Appends the length as a varint, then the bytes.
@@ -56,7 +75,7 @@ public:
         return static_cast<std::uint8_t>(*at_++);
     }
 
-    std::uint64_t varint() {
+    [[gnu::always_inline]] std::uint64_t varint() {
         std::uint64_t number = byte();
         if (number < 0x80) [[likely]] {
             return number;
@@ -76,7 +95,7 @@ public:
         return {at_ - size, size};
     }
 
-    std::string_view sized() {
+    [[gnu::always_inline]] std::string_view sized() {
         return take(varint());
     }
 

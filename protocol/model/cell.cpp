@@ -16,15 +16,7 @@ constexpr std::size_t short_name = 32;
 } // namespace
 
 void writer::start_family(std::string& to, std::string_view family) {
-    if (family.size() <= short_name) {
-        std::array<char, 2 + short_name> record; // NOLINT(*-member-init)
-        record[0] = family_record;
-        record[1] = static_cast<char>(family.size());
-        to.append(record.data(), copy_bytes(&record[2], family) - record.data());
-    } else {
-        to += static_cast<char>(family_record);
-        append_sized(to, family);
-    }
+    store_family_record(lengthen(to, family_record_size(family)), family);
     *this = {};
     family_offset_ = to.size() - family.size();
     family_size_ = family.size();

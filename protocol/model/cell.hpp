@@ -80,6 +80,16 @@ template <class Reader>
     current.value = in.sized();
 }
 
+constexpr std::size_t family_record_size(std::string_view family) {
+    return 1 + sized_size(family);
+}
+
+/// Returns the end.
+inline char* store_family_record(char* to, std::string_view family) {
+    *to = family_record;
+    return store_sized(to + 1, family);
+}
+
 /// Appends cells to a buffer that it does not own. Start a new one for each run of cells.
 class writer {
 public:

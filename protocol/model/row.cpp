@@ -1,9 +1,5 @@
 #include "protocol/model/row.hpp"
 
-#include <array>
-
-#include "protocol/model/short_bytes.hpp"
-
 namespace troupe {
 
 namespace {
@@ -48,20 +44,24 @@ void row_list::add(const row_view& row) {
     finish_row(row.partial);
 }
 
+void row_list::add(std::string_view key, std::string_view family, std::string_view run) {
+    char* const cells = add_head(key, packing::family_record_size(family));
+    packing::store_family_record(cells, family);
+    bytes_.append(run);
+    finish_row(false);
+}
+
 void row_list::start_row(std::string_view key) {
-    last_row_ = bytes_.size();
-    if (constexpr std::size_t short_key = 64; key.size() <= short_key) {
-        std::array<char, 1 + short_key + sizeof(row_header)> head; // NOLINT(*-member-init)
-        head[0] = static_cast<char>(key.size());
-        char* const header = copy_bytes(&head[1], key);
-        store(header, row_header{0});
-        bytes_.append(head.data(), header + sizeof(row_header) - head.data());
-    } else {
-        append_sized(bytes_, key);
-        append_fixed(bytes_, row_header{0});
-    }
-    last_cells_ = bytes_.size();
+    add_head(key, 0);
     writer_ = {};
+}
+
+/// Returns the first `more` bytes of the cells, which are yet to be written.
+char* row_list::add_head(std::string_view key, std::size_t more) {
+    const std::size_t size = sized_size(key) + sizeof(row_header);
+    last_row_ = bytes_.size();
+    last_cells_ = last_row_ + size;
+    return store_sized(lengthen(bytes_, size + more), key) + sizeof(row_header);
 }
 
 void row_list::finish_row(bool partial) {

@@ -61,6 +61,9 @@ public:
 
     void add(const row_view& row);
 
+    /// A whole row, whose cells were packed without their family.
+    void add(std::string_view key, std::string_view family, std::string_view run);
+
     // A row can also be built in place: `start_row`, its cells, `finish_row`.
     void start_row(std::string_view key);
     void finish_row(bool partial);
@@ -108,6 +111,8 @@ public:
     }
 
 private:
+    char* add_head(std::string_view key, std::size_t more);
+
     std::string bytes_;
     std::size_t size_ = 0;
     std::size_t last_row_ = 0;

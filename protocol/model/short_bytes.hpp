@@ -12,7 +12,7 @@ namespace troupe {
 /// Returns the end of the copy. Up to 32 bytes take two moves, which may overlap, and no call.
 [[gnu::always_inline]] inline char* copy_bytes(char* to, std::string_view bytes) {
     const std::size_t size = bytes.size();
-    const auto copy_ends = [&]<std::size_t Width>() {
+    const auto copy_ends = [&]<std::size_t Width>() __attribute__((always_inline)) {
         std::memcpy(to, bytes.data(), Width);
         std::memcpy(to + size - Width, bytes.data() + size - Width, Width);
     };
@@ -41,7 +41,7 @@ namespace troupe {
     // The words last looked at, as numbers that sort as their bytes do. Two words may overlap.
     std::uint64_t first = 0;
     std::uint64_t second = 0;
-    const auto differ = [&]<std::size_t Width>(std::size_t offset) {
+    const auto differ = [&]<std::size_t Width>(std::size_t offset) __attribute__((always_inline)) {
         std::uint64_t one = 0;
         std::uint64_t other = 0;
         std::memcpy(&one, left.data() + offset, Width);

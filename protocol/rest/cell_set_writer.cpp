@@ -1,7 +1,6 @@
 #include "protocol/rest/cell_set_writer.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cstring>
 #include <utility>
@@ -51,10 +50,6 @@ constexpr std::size_t max_frame_size = 0xffff;
 /// Not `ranges::copy`, which g++ 12 compiles to a loop over single bytes.
 char* put(char* to, std::string_view text) {
     return std::copy(text.begin(), text.end(), to);
-}
-
-std::size_t varint_size(std::uint64_t number) {
-    return (std::bit_width(number | 1) + 6) / 7;
 }
 
 /// Of a protobuf field whose contents have this size.

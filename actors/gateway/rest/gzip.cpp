@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
 
+#include "protocol/model/bytes.hpp"
 #include "protocol/model/error.hpp"
 #include "protocol/rest/values.hpp"
 
@@ -22,8 +23,7 @@ void set_input(auto& stream, std::string_view bytes) {
 
 /// Lets `run` write up to `room` bytes more to `output`, and returns its status.
 int write_more(auto& stream, auto run, std::string& output, std::size_t room) {
-    output.resize(output.size() + room);
-    stream.next_out = reinterpret_cast<std::uint8_t*>(output.data() + output.size() - room);
+    stream.next_out = reinterpret_cast<std::uint8_t*>(lengthen(output, room));
     stream.avail_out = static_cast<std::uint32_t>(room);
     const int status = run(&stream);
     output.resize(output.size() - stream.avail_out);

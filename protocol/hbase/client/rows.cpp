@@ -77,8 +77,7 @@ std::uint32_t append_cells(std::string& block, const mutation& change) {
         size += key_value_size(change.row, each, true);
         ++count;
     }
-    block.resize(block.size() + size);
-    store_key_values(block.data() + block.size() - size, change.row, change.cells.span(), true);
+    store_key_values(lengthen(block, size), change.row, change.cells.span(), true);
     return count;
 }
 
