@@ -52,6 +52,13 @@ public:
         return passes_plain_runs_;
     }
 
+    /// For a plain run within a row that starts with this cell: whether the cells before it have
+    /// no bearing on it.
+    bool starts_afresh(const cell& first) const {
+        return !deletes_.may_mask_any_column() && hinted_.empty() && !first.qualifier.empty() &&
+               (!in_column_ || !same_bytes(first.qualifier, column_));
+    }
+
     /// The bytes of the current column's cells must last, or `detach` be called before they go.
     cell_decision match(std::string_view row, const cell& candidate);
 

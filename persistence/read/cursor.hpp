@@ -60,6 +60,18 @@ public:
         return whole_row_;
     }
 
+    /// The piece of a wide row that begins with the current cell, if it is a plain run.
+    const cell_run* plain_piece() const {
+        return plain_piece_;
+    }
+
+    /// On to the last cell of that piece.
+    void cross_piece() {
+        while (next_in_run()) {
+        }
+        plain_piece_ = nullptr;
+    }
+
     /// The sequence of the cells here that state none.
     sequence implied_sequence() const {
         return implied_;
@@ -87,6 +99,7 @@ protected:
         if (in_.position() == run_end_) {
             return false;
         }
+        plain_piece_ = nullptr;
         packing::read(in_, current_);
         return true;
     }
@@ -100,6 +113,7 @@ protected:
     std::string_view row_;
     cell current_;
     cell_run whole_row_;
+    const cell_run* plain_piece_ = nullptr;
 
 private:
     sequence implied_;

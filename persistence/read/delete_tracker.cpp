@@ -13,6 +13,7 @@ sequence delete_tracker::reach(const cell& marker) const {
 }
 
 bool delete_tracker::add_marker(const cell& marker) {
+    may_mask_any_column_ |= marker.qualifier.empty();
     if (marker.type == cell_type::burial) {
         bury_before(marker.sequence);
         return false;

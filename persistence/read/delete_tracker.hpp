@@ -36,6 +36,7 @@ public:
     /// The key must last until the next row.
     void start_row(std::string_view row) {
         row_ = row;
+        may_mask_any_column_ = false;
         purged_families_.clear();
         family_stamp_ = nothing;
         family_versions_.clear();
@@ -57,6 +58,11 @@ public:
 
     /// Returns whether the marker masks all the puts that follow it in its column.
     bool add_marker(const cell& marker);
+
+    /// False if each of the row's markers so far was for its own column.
+    bool may_mask_any_column() const {
+        return may_mask_any_column_;
+    }
 
     /// Masks the puts that follow in this column and were written before `limit`.
     void bury_before(sequence limit) {
@@ -107,6 +113,7 @@ private:
     const sequence& mark_;
     std::string_view row_;
 
+    bool may_mask_any_column_ = false;
     stamp family_stamp_ = nothing;
     std::vector<bound> purged_families_; ///< Each reaches further than the one before.
     std::vector<bound> family_versions_; ///< Latest first.

@@ -47,6 +47,16 @@ public:
                    : nullptr;
     }
 
+    /// If one source has all of the row, as `cursor::plain_piece`.
+    const cell_run* plain_piece() const {
+        return in_row_.size() == 1 ? in_row_.front()->plain_piece() : nullptr;
+    }
+
+    /// The cell that `top` gave becomes the last of that piece.
+    void cross_piece() {
+        top_->cross_piece();
+    }
+
     /// The first cell that has not been passed; null at the end of the row. Call it before a move.
     const cell* top() {
         const cell* first = nullptr;

@@ -202,6 +202,9 @@ std::optional<read_status> reader::enter_row() {
         return std::nullopt;
     }
     in_row_ = true;
+    gathers_ = judges_rows_ && !std::ranges::all_of(in_row_families_, [this](const auto* family) {
+                   return filter_->takes_family(family->name);
+               });
     row_has_cells_ = in_family_ = false;
     family_number_ = 0;
     return std::nullopt;
@@ -245,7 +248,7 @@ void reader::note_row(std::string_view row) {
 bool reader::copies_whole(const family_read& family, const cell_run* run) const {
     return run != nullptr && family.matcher.passes_plain_runs() && query_->family_offset == 0 &&
            query_->family_limit >= run->count &&
-           (!filter_ || (!judges_rows_ && filter_->takes_family(family.name)));
+           (!filter_ || (!gathers_ && filter_->takes_family(family.name)));
 }
 
 /// A scan of one family goes from one such row to the next in this loop. False if it copied none.
@@ -314,6 +317,19 @@ bool reader::read_plain_row(family_read& family) {
     return true;
 }
 
+/// Goes on to the piece's last cell, which is left to be matched, as its column may go on.
+bool reader::copy_plain_piece(family_read& family, const cell& first) {
+    const cell_run* run = family.cells.plain_piece();
+    if (!copies_whole(family, run) || query_->family_limit != unlimited || one_cell_is_enough_ ||
+        !family.matcher.starts_afresh(first) || !page_.add_run(row_, family.name, *run)) {
+        return false;
+    }
+    row_has_cells_ = true;
+    work_left_ -= run->count;
+    family.cells.cross_piece();
+    return true;
+}
+
 /// Returns nothing at the end of the family.
 std::optional<read_status> reader::read_cells(family_read& family) {
     family_cursor& cells = family.cells;
@@ -325,9 +341,10 @@ std::optional<read_status> reader::read_cells(family_read& family) {
         if (filter_ && filter_->finished()) {
             break;
         }
+        const bool copied = cells.plain_piece() != nullptr && copy_plain_piece(family, *candidate);
         cell_decision decision = plain ? family.matcher.match_plain(row_, *candidate)
                                        : family.matcher.match(row_, *candidate);
-        if (decision.include && !include(*candidate)) {
+        if (decision.include && !copied && !include(*candidate)) {
             decision.move = cell_move::end_of_row;
         }
         bool ended = false;
@@ -379,7 +396,7 @@ bool reader::include(const cell& found) {
     if (filter_) {
         filter_->transform(shown);
     }
-    if (judges_rows_) {
+    if (gathers_) {
         gathered_.push_back(shown);
     } else {
         row_has_cells_ = true;
@@ -418,7 +435,7 @@ bool reader::follow_hint(family_read& family, const cell& at) {
 }
 
 void reader::finish_row() {
-    if (judges_rows_) {
+    if (gathers_) {
         filter_->edit_row(gathered_);
         row_has_cells_ = !gathered_.empty() && !filter_->rejects_row();
         if (row_has_cells_) {
@@ -427,6 +444,9 @@ void reader::finish_row() {
             }
         }
         gathered_.clear();
+    } else if (judges_rows_ && row_has_cells_) {
+        // It may count the rows.
+        ensure(!filter_->rejects_row(), "a filter keeps a row whose families it takes");
     }
     page_.end_piece(false);
     if (row_has_cells_) {

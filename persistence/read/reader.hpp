@@ -101,6 +101,7 @@ private:
     bool copy_plain_rows(family_read& family, std::string_view first);
     std::optional<read_status> read_row();
     bool read_plain_row(family_read& family);
+    bool copy_plain_piece(family_read& family, const cell& first);
     std::optional<read_status> read_cells(family_read& family);
     bool include(const cell& found);
     bool follow_hint(family_read& family, const cell& at);
@@ -130,12 +131,13 @@ private:
     std::string row_;
     bool in_row_ = false;
     bool row_has_cells_ = false;
+    bool gathers_ = false; ///< The filter must see this whole row before any of it is shown.
     std::vector<family_read*> in_row_families_;
     std::size_t family_number_ = 0;
     bool in_family_ = false;
     std::uint64_t family_cells_ = 0;
     std::optional<cell> held_;   ///< Found when the page was already full.
-    std::vector<cell> gathered_; ///< For a filter that judges whole rows.
+    std::vector<cell> gathered_; ///< While `gathers_`.
 };
 
 } // namespace troupe

@@ -57,7 +57,8 @@ public:
     }
 
     /// After `rejects_key`: whether it is sure to go on and include the family's cells as they are,
-    /// with nothing to remember of them. It then need not be shown them.
+    /// with nothing to remember of them. It then need not be shown them. If that holds for all of a
+    /// row's families, it will neither edit nor reject the row.
     virtual bool takes_family(std::string_view /*family*/) {
         return false;
     }

@@ -167,6 +167,8 @@ private:
     void land_on_piece(const piece& found) {
         piece_ = found;
         row_ = found.row;
+        const bool is_part = found.continued || found.continuation;
+        plain_piece_ = is_part && found.cells.plain ? &piece_.cells : nullptr;
         enter_run(found.cells.bytes);
     }
 

@@ -100,6 +100,18 @@ BOOST_AUTO_TEST_CASE(skip_drops_a_row_and_while_ends_the_scan) {
     BOOST_TEST(table.scan("WHILE ValueFilter(!=, 'binary:9')") == "a1 f:x=1 f:y@2=2");
 }
 
+BOOST_AUTO_TEST_CASE(a_filter_that_judges_rows_may_take_all_or_some_of_their_families) {
+    const std::string first_two = "a1 f:x=1 f:y@2=2 f:y=9 g:x=3 | a2 f:x=2 g:z@2=1";
+    BOOST_TEST(table.scan("PageFilter(2)") == first_two);
+    BOOST_TEST(table.scan("WHILE RowFilter(<, 'binary:b')") == first_two);
+    BOOST_TEST(table.scan("WHILE PageFilter(2)") == first_two);
+    BOOST_TEST(table.scan("PageFilter(1) AND FamilyFilter(=, 'binary:g')") == "a1 g:x=3");
+    BOOST_TEST(table.scan("SKIP FamilyFilter(=, 'binary:f')").empty());
+    const filtered_table uneven("r1 f:a=1 | r2 f:a=2 g:a=3 | r3 f:a=4");
+    BOOST_TEST(uneven.scan("SKIP FamilyFilter(=, 'binary:f')") == "r1 f:a=1 | r3 f:a=4");
+    BOOST_TEST(uneven.scan("WHILE FamilyFilter(=, 'binary:f')") == "r1 f:a=1 | r2 f:a=2");
+}
+
 BOOST_AUTO_TEST_CASE(the_order_within_and_matters_to_a_filter_that_counts) {
     BOOST_TEST(table.scan("QualifierFilter(=, 'binary:y') AND FirstKeyOnlyFilter()") ==
                "a1 f:y@2=2 | b1 f:y=1");

@@ -51,6 +51,24 @@ step waiting(std::chrono::milliseconds time) {
     return [time](fake_node& node) { node.pass_time(time); };
 }
 
+/// Columns on both sides of `q`, whose value is the first letter of their names.
+step widening(int before, int after, std::int64_t at) {
+    mutation added{.kind = mutation_kind::put, .row = "r"};
+    for (int number = 0; number < before + after; ++number) {
+        const std::string letter = number < before ? "a" : "z";
+        added.cells.add({"f", letter + std::to_string(number), letter, stamp{at}});
+    }
+    return doing({.mutations = {added}});
+}
+
+std::string repeated(std::string_view text, int times) {
+    std::string joined;
+    for (; times > 0; --times) {
+        joined += text;
+    }
+    return joined;
+}
+
 const step put_old = doing(put_at(10, "old"));
 const step put_new = doing(put_at(20, "new"));
 const query every_version{.versions = all_versions};
@@ -84,6 +102,24 @@ BOOST_AUTO_TEST_CASE(with_several_versions_a_version_delete_uncovers_the_one_bef
     check_however_stored({{"VERSIONS", "2"}},
                          {put_old, put_new, doing(delete_at(20, cell_type::delete_version))}, {},
                          "old");
+}
+
+BOOST_AUTO_TEST_CASE(a_wide_row_reads_the_same_wherever_its_pieces_divide_it) {
+    const attribute_map two{{"VERSIONS", "2"}};
+    for (const int before : {62, 63, 64}) {
+        const step wide = widening(before, 150, 30);
+        const auto around = [before](std::string_view middle) {
+            return repeated("a ", before).append(middle).append(repeated(" z", 150), 1);
+        };
+        check_however_stored(two, {wide, put_old, put_new}, {}, around("new "));
+        check_however_stored(two, {wide, put_old, put_new}, every_version, around("new old "));
+        check_however_stored(two, {wide, put_old, doing(delete_at(10, cell_type::delete_version))},
+                             {}, around(""));
+    }
+    write removal = make_delete("r");
+    removal.mutations[0].row_stamp = stamp{20};
+    check_however_stored(two, {widening(0, 200, 10), doing(put_at(30, "newest")), doing(removal)},
+                         {}, "newest");
 }
 
 BOOST_AUTO_TEST_CASE(a_delete_masks_a_later_put_until_a_major_compaction) {

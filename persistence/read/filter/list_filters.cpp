@@ -282,6 +282,10 @@ class wrapping_filter : public filter_node {
 public:
     explicit wrapping_filter(const filter& inner) : inner_(make_node(inner, false)) {}
 
+    bool takes_family(std::string_view family) override {
+        return !refused_ && inner_->takes_family(family);
+    }
+
     verdict judge(std::string_view row, const cell& candidate) override {
         const verdict given = inner_->judge(row, candidate);
         refused_ |= given != verdict::include;

@@ -70,6 +70,10 @@ public:
         return remembers_cells_ ? std::nullopt : tree_->next_possible_row(row);
     }
 
+    bool takes_family(std::string_view family) override {
+        return !key_rejected_ && tree_->takes_family(family);
+    }
+
     verdict judge(std::string_view row, const cell& candidate) override {
         if (awaited_stamp_ && candidate.stamp > *awaited_stamp_ &&
             candidate.qualifier == awaited_qualifier_ && candidate.family == awaited_family_) {

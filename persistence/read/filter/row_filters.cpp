@@ -159,6 +159,10 @@ public:
         return seen_ >= wanted_;
     }
 
+    bool takes_family(std::string_view /*family*/) override {
+        return !finished();
+    }
+
     bool judges_rows() const override {
         return true;
     }
