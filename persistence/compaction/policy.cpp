@@ -1,7 +1,9 @@
 #include "persistence/compaction/policy.hpp"
 
 #include <algorithm>
+#include <span>
 
+#include "persistence/cell_run.hpp"
 #include "persistence/read/delete_tracker.hpp"
 
 namespace troupe {
@@ -30,6 +32,33 @@ bool much_is_deleted(const family_view& family, bool quiet) {
     const double deleted =
         share(total.family_markers, total.rows) + share(total.column_markers, total.cells);
     return deleted >= (quiet ? 0.2 : 0.3) && deleted >= share(always_worth_merging, bytes);
+}
+
+/// How many of the bytes of `newer` lie in rows that `older` has too, by a sample of its blocks.
+std::uint64_t bytes_written_over(const segment& older, const segment_slice& newer) {
+    constexpr std::uint64_t samples = 16;
+    const auto [first, end] = newer.blocks();
+    std::uint64_t shared = 0;
+    for (std::uint64_t sample = 0; sample < samples && first != end; ++sample) {
+        const std::string& row =
+            newer.source->index().blocks[first + ((end - first) * sample / samples)].first_row;
+        shared += older.locate(row, hash_row(row)) ? 1U : 0U;
+    }
+    return newer.stored_bytes() * shared / samples;
+}
+
+/// The oldest segment before `first` of which half may have been replaced, or else `first`.
+std::size_t oldest_written_over(std::span<const segment_slice> segments, std::size_t first) {
+    for (std::size_t at = 0; at < first; ++at) {
+        std::uint64_t over = 0;
+        for (const segment_slice& newer : segments.subspan(at + 1)) {
+            over += bytes_written_over(*segments[at].source, newer);
+        }
+        if (over * 2 >= segments[at].stored_bytes()) {
+            return at;
+        }
+    }
+    return first;
 }
 
 } // namespace
@@ -69,7 +98,8 @@ std::optional<compaction_choice> choose_compaction(const family_view& family, st
         newer += size;
     }
     if (segments.size() - first >= fewest) {
-        return compaction_choice{first, "segments of like size have gathered"};
+        return compaction_choice{oldest_written_over(segments, first),
+                                 "segments of like size have gathered"};
     }
     if (segments.size() >= most_segments * 3 / 4) {
         return compaction_choice{segments.size() / 2, "there are many segments"};

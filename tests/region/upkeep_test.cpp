@@ -94,6 +94,25 @@ BOOST_AUTO_TEST_CASE(a_large_segment_is_not_rewritten_for_a_few_small_ones) {
     BOOST_TEST(first_chosen(node, true) == -1);
 }
 
+BOOST_AUTO_TEST_CASE(a_busy_region_rewrites_a_large_segment_only_if_its_rows_are_written_again) {
+    for (const bool same_rows : {true, false}) {
+        fake_node node(one_family());
+        const auto flush_rows = [&node](int first, int count, const char* suffix) {
+            for (int row = first; row < first + count; ++row) {
+                node.execute(make_put(std::to_string(1000 + row) + suffix,
+                                      {{"f:q", std::string(100'000, 'v')}}));
+            }
+            node.flush();
+        };
+        flush_rows(0, 30, "");
+        for (int segment = 0; segment < 10; ++segment) {
+            BOOST_TEST(first_chosen(node, false) == -1);
+            flush_rows(segment * 2, 2, same_rows ? "" : "b");
+        }
+        BOOST_TEST(first_chosen(node, false) == (same_rows ? 0 : 1));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_quiet_region_drops_what_has_expired) {
     fake_node node(one_family({{"TTL", "60"}}));
     add_segments(node, 1);
