@@ -109,9 +109,12 @@ void damage_segment(const occasion& at) {
     }
 }
 
+/// A split, merge or move that it catches half done may hold its regions until ZooKeeper is back.
 void lose_zookeeper(const occasion& at) {
     at.site.zookeeper.stop(SIGKILL);
-    at.endure();
+    // The coordinator may have yet to hear of the last write.
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    at.site.nodes.status().catalog->changes.empty() ? at.endure() : at.linger();
     at.site.zookeeper.start();
 }
 
