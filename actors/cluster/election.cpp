@@ -30,7 +30,8 @@ void election::tick(const catalog& known) {
 }
 
 /// A coordinator that this node has never reached may be reached by the others. If each of two
-/// nodes that are cut off from each other deposed the other, they would never stop.
+/// nodes that are cut off from each other deposed the other, they would never stop. But it may as
+/// well have been cut off from all as it took over, so a node that it did not depose tries once.
 election::verdict election::judge_coordinator(const catalog& known, steady_time now) {
     if (std::exchange(epoch_, known.coordinator_epoch) != known.coordinator_epoch) {
         was_in_touch_ = false;
@@ -38,6 +39,9 @@ election::verdict election::judge_coordinator(const catalog& known, steady_time 
     }
     const node_health health = beats_.health(known.coordinator);
     was_in_touch_ |= health.in_touch;
+    if (health.in_touch) {
+        reached_itself_last_ = known.coordinator == self_;
+    }
     if (known.coordinator == self_ || (health.in_touch && !health.leaving)) {
         missing_since_.reset();
         return nullptr;
@@ -53,7 +57,9 @@ election::verdict election::judge_coordinator(const catalog& known, steady_time 
                           const node_health other = beats_.health(node.first);
                           return node.first < self_ && other.in_touch && !other.leaving;
                       });
-    if (was_in_touch_ && !cut_off_since_ && now >= *missing_since_ + turn) {
+    const auto patience = was_in_touch_ ? 0s : 10s;
+    if ((was_in_touch_ || !reached_itself_last_) && !cut_off_since_ &&
+        now >= *missing_since_ + patience + turn) {
         return
             [epoch = epoch_](const catalog& stored) { return stored.coordinator_epoch == epoch; };
     }

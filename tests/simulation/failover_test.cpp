@@ -88,4 +88,23 @@ BOOST_FIXTURE_TEST_CASE(a_removed_node_does_not_take_over_as_coordinator, scene)
     BOOST_TEST((catalogs.contents()->coordinator != removed));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_node_that_is_cut_off_as_it_takes_over_is_replaced, scene) {
+    const auto leads = [&] { return catalogs.contents()->coordinator == backup.node()->id(); };
+    net.cut(backup.index, coordinator.index);
+    time.run_for(150ms);
+    net.cut(backup.index, primary.index);
+    await(leads);
+    time.run_for(12s);
+    BOOST_TEST(!leads());
+    put(2);
+    BOOST_TEST(read() == 2);
+}
+
+BOOST_FIXTURE_TEST_CASE(two_nodes_without_a_link_do_not_depose_each_other, scene) {
+    const epoch before = catalogs.contents()->coordinator_epoch;
+    net.cut(backup.index, coordinator.index);
+    time.run_for(60s);
+    BOOST_TEST((catalogs.contents()->coordinator_epoch == successor(before)));
+}
+
 } // namespace troupe::simulation
