@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::chrono::milliseconds lifetime = std::chrono::minutes(10);
 
+/// Most retries come within this time, so older answers make room long before the limit is met.
+constexpr std::chrono::milliseconds prime_time = std::chrono::seconds(30);
+
 /// However busy other regions are, this one keeps its newest answers.
 constexpr std::size_t always_kept = 64;
 
@@ -65,11 +68,23 @@ void nonce_table::add(const nonce& name, std::string_view row, std::string_view 
         next_sweep_ = (by_age_.size() * 2) + always_kept;
     }
     expire(now);
+
+    // At the pace of its own writes, so that one region does not pay for all that others hold.
+    for (std::size_t freed = 0;
+         freed < 2 * cost_of(cells) && meter_ > limit_ && by_age_.size() > always_kept;) {
+        freed += cost_of(answers_.at(by_age_.front().name));
+        forget(by_age_.front().name);
+        by_age_.pop_front();
+    }
 }
 
 void nonce_table::expire(stamp now) {
-    while (!by_age_.empty() && (raw(now) - raw(by_age_.front().written) > lifetime.count() ||
-                                (meter_ > limit_ && by_age_.size() > always_kept))) {
+    const auto must_go = [&](const entry& oldest) {
+        const std::chrono::milliseconds age(raw(now) - raw(oldest.written));
+        const std::size_t room = age > prime_time ? limit_ / 2 : limit_ * 2;
+        return age > lifetime || (meter_ > room && by_age_.size() > always_kept);
+    };
+    while (!by_age_.empty() && must_go(by_age_.front())) {
         forget(by_age_.front().name);
         by_age_.pop_front();
     }
@@ -110,6 +125,7 @@ void nonce_table::restore(std::string_view encoded) {
             insert(read, cells);
         }
     }
+    std::ranges::stable_sort(by_age_, {}, &entry::written);
 }
 
 void nonce_table::settle(std::uint64_t group, mark given) {
