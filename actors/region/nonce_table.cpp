@@ -125,7 +125,8 @@ void nonce_table::restore(std::string_view encoded) {
             insert(read, cells);
         }
     }
-    std::ranges::stable_sort(by_age_, {}, &entry::written);
+    std::ranges::sort(by_age_, {},
+                      [](const entry& each) { return std::tie(each.written, each.name); });
 }
 
 void nonce_table::settle(std::uint64_t group, mark given) {
