@@ -8,6 +8,13 @@ namespace troupe {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+/// For a coordinator that others may reach, though this node does not.
+constexpr std::chrono::seconds benefit_of_doubt = 10s;
+
+} // namespace
+
 void election::tick(const catalog& known) {
     const steady_time now = environment_.steady_clock();
     cut_off_since_ =
@@ -57,13 +64,13 @@ election::verdict election::judge_coordinator(const catalog& known, steady_time 
                           const node_health other = beats_.health(node.first);
                           return node.first < self_ && other.in_touch && !other.leaving;
                       });
-    const auto patience = was_in_touch_ ? 0s : 10s;
+    const auto patience = was_in_touch_ ? 0s : benefit_of_doubt;
     if ((was_in_touch_ || !reached_itself_last_) && !cut_off_since_ &&
         now >= *missing_since_ + patience + turn) {
         return
             [epoch = epoch_](const catalog& stored) { return stored.coordinator_epoch == epoch; };
     }
-    if (now >= last_sign_of_life_ + 10s + turn) {
+    if (now >= last_sign_of_life_ + benefit_of_doubt + turn) {
         return [epoch = epoch_, writes = writes_](const catalog& stored) {
             return stored.coordinator_epoch == epoch && stored.coordinator_writes == writes;
         };

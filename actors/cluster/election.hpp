@@ -54,9 +54,8 @@ private:
 
     epoch epoch_{};
     std::uint64_t writes_ = 0;
-    bool was_in_touch_ = false; ///< With the coordinator of this epoch.
-    bool reached_itself_last_ =
-        false; ///< Of all coordinators: it has led, and followed none since.
+    bool was_in_touch_ = false;        ///< With the coordinator of this epoch.
+    bool reached_itself_last_ = false; ///< It has led, and followed no other node since.
     std::optional<steady_time> missing_since_;
     steady_time last_sign_of_life_;
     std::optional<steady_time> cut_off_since_;

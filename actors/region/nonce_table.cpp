@@ -72,9 +72,7 @@ void nonce_table::add(const nonce& name, std::string_view row, std::string_view 
     // At the pace of its own writes, so that one region does not pay for all that others hold.
     for (std::size_t freed = 0;
          freed < 2 * cost_of(cells) && meter_ > limit_ && by_age_.size() > always_kept;) {
-        freed += cost_of(answers_.at(by_age_.front().name));
-        forget(by_age_.front().name);
-        by_age_.pop_front();
+        freed += forget_oldest();
     }
 }
 
@@ -85,8 +83,7 @@ void nonce_table::expire(stamp now) {
         return age > lifetime || (meter_ > room && by_age_.size() > always_kept);
     };
     while (!by_age_.empty() && must_go(by_age_.front())) {
-        forget(by_age_.front().name);
-        by_age_.pop_front();
+        forget_oldest();
     }
     if (meter_ > limit_ && marks_.size() > always_kept) {
         drop_marks_before(latest_stamp);
@@ -156,8 +153,16 @@ bool nonce_table::is_settled(const key& name) const {
     return found != marks_.end() && std::get<1>(name) < found->second.settled_below;
 }
 
-void nonce_table::forget(const key& name) {
-    meter_ -= cost_of(answers_.extract(name).mapped());
+std::size_t nonce_table::forget(const key& name) {
+    const std::size_t freed = cost_of(answers_.extract(name).mapped());
+    meter_ -= freed;
+    return freed;
+}
+
+std::size_t nonce_table::forget_oldest() {
+    const std::size_t freed = forget(by_age_.front().name);
+    by_age_.pop_front();
+    return freed;
 }
 
 } // namespace troupe

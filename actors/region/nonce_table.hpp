@@ -18,7 +18,8 @@
 namespace troupe {
 
 /// An answer goes when its client has settled it, after ten minutes, or, oldest first, when the
-/// node's tables together pass `limit`. What each client has settled is kept for as long.
+/// node's tables together pass `limit`. Restored answers under 30 seconds old may take them to
+/// twice that. What each client has settled is kept for as long.
 class nonce_table {
 public:
     nonce_table(memory_meter& meter, std::size_t limit) : meter_(meter), limit_(limit) {}
@@ -63,7 +64,9 @@ private:
     void drop_marks_before(stamp oldest);
     void insert(const entry& added, std::string_view cells);
     bool is_settled(const key& name) const;
-    void forget(const key& name);
+    /// Both return the bytes freed.
+    std::size_t forget(const key& name);
+    std::size_t forget_oldest();
 
     memory_meter& meter_;
     std::size_t limit_;
