@@ -26,6 +26,7 @@ class chunk_pool {
 public:
     char* take(std::size_t size, bool stocked) {
         const std::lock_guard guard(mutex_);
+        last_used_ = std::chrono::steady_clock::now();
         std::span<char> taken = touched_.take(size);
         if (taken.empty() && stocked) {
             taken = take_from_stock(size);
@@ -41,7 +42,7 @@ public:
         ASAN_POISON_MEMORY_REGION(bytes.data(), bytes.size());
         const std::lock_guard guard(mutex_);
         touched_.add(bytes);
-        last_freed_ = std::chrono::steady_clock::now();
+        last_used_ = std::chrono::steady_clock::now();
     }
 
     void stock() {
@@ -58,7 +59,7 @@ public:
     /// A huge page at a time, so that nobody waits long for the lock.
     void trim(std::chrono::seconds unused_for) {
         const auto long_ago = std::chrono::steady_clock::now() - unused_for;
-        for (std::unique_lock lock(mutex_); last_freed_ <= long_ago;) {
+        for (std::unique_lock lock(mutex_); last_used_ <= long_ago;) {
             give_up_stock();
             const std::span<char> unused = touched_.take_lowest(huge_page_size);
             if (unused.empty()) {
@@ -115,7 +116,7 @@ private:
     extent_set untouched_;
     extent_set stock_;
     std::size_t stock_size_ = 0;
-    std::chrono::steady_clock::time_point last_freed_;
+    std::chrono::steady_clock::time_point last_used_;
 };
 
 /// One for the process, like the allocator whose work it shares.

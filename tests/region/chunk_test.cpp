@@ -3,8 +3,10 @@
 #include <array>
 #include <random>
 #include <string>
+#include <thread>
 
 #include <boost/test/unit_test.hpp>
+#include <sys/mman.h>
 
 #include "persistence/chunk.hpp"
 #include "persistence/extent_set.hpp"
@@ -44,6 +46,24 @@ BOOST_AUTO_TEST_CASE(chunks_of_any_size_keep_their_bytes_while_others_come_and_g
             stock_chunk_pool();
         }
     }
+}
+
+BOOST_AUTO_TEST_CASE(freed_memory_stays_resident_while_more_is_being_taken) {
+    chunk freed = allocate_chunk(usual_chunk_size);
+    char* const page = freed.get();
+    *page = 1;
+    const auto is_resident = [page] {
+        unsigned char state = 0;
+        return ::mincore(page, 1, &state) == 0 && (state & 1U) != 0;
+    };
+    trim_chunk_pool({});
+    freed.reset();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+    const chunk larger = allocate_chunk(2 << 20);
+    trim_chunk_pool(std::chrono::seconds(1));
+    BOOST_TEST(is_resident());
+    trim_chunk_pool({});
+    BOOST_TEST(!is_resident());
 }
 
 } // namespace troupe
