@@ -110,6 +110,19 @@ private:
     descriptor file_;
 };
 
+/// A disk that is told of a large file's freed blocks at once keeps the log waiting meanwhile, so
+/// they go in steps. Closing the file frees the rest.
+void shrink_if_nameless(const descriptor& file) {
+    constexpr off_t step = 8 << 20;
+    struct stat status{};
+    if (::fstat(file.number(), &status) != 0 || status.st_nlink > 0) {
+        return;
+    }
+    for (off_t size = status.st_size - step; size > 0 && ::ftruncate(file.number(), size) == 0;) {
+        size -= step;
+    }
+}
+
 class disk_file_system final : public file_system {
 public:
     explicit disk_file_system(const std::string& path)
@@ -151,9 +164,11 @@ public:
 
     void remove(const std::string& name) override {
         const std::string path = path_of(name);
+        const descriptor held(::open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_CLOEXEC), path);
         if (::unlink(path.c_str()) != 0 && errno != ENOENT) {
             throw_system_error("remove", path, errno);
         }
+        shrink_if_nameless(held);
     }
 
     void rename(const std::string& from, const std::string& to) override {

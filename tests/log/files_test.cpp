@@ -55,6 +55,21 @@ BOOST_AUTO_TEST_CASE(a_missing_or_short_file_is_reported_by_name) {
                        error_code::data_damaged, "short"));
 }
 
+BOOST_AUTO_TEST_CASE(removing_a_large_file_spares_what_links_to_it) {
+    const temporary_directory directory;
+    const auto files = open_data_directory(directory.path());
+    const std::string contents(20 << 20, 'x');
+    replace_file(*files, "large", contents);
+    std::filesystem::create_hard_link(files->path_of("large"), files->path_of("hard"));
+    std::filesystem::create_symlink("hard", files->path_of("soft"));
+    files->remove("large");
+    files->remove("soft");
+    BOOST_CHECK(read_file(*files, "hard") == contents);
+    files->remove("hard");
+    BOOST_CHECK_NO_THROW(files->remove("hard"));
+    BOOST_TEST(files->list(".").empty());
+}
+
 BOOST_AUTO_TEST_CASE(any_number_of_readable_files_share_a_few_descriptors) {
     const temporary_directory directory;
     const auto files = open_data_directory(directory.path());
