@@ -57,9 +57,8 @@ public:
     }
 
     /// A huge page at a time, so that nobody waits long for the lock.
-    void trim(std::chrono::seconds unused_for) {
-        const auto long_ago = std::chrono::steady_clock::now() - unused_for;
-        for (std::unique_lock lock(mutex_); last_used_ <= long_ago;) {
+    void trim(std::chrono::steady_clock::time_point unused_since) {
+        for (std::unique_lock lock(mutex_); last_used_ <= unused_since;) {
             give_up_stock();
             const std::span<char> unused = touched_.take_lowest(huge_page_size);
             if (unused.empty()) {
@@ -148,8 +147,8 @@ void stock_chunk_pool() {
     pool.stock();
 }
 
-void trim_chunk_pool(std::chrono::seconds unused_for) {
-    pool.trim(unused_for);
+void trim_chunk_pool(std::chrono::steady_clock::time_point unused_since) {
+    pool.trim(unused_since);
 }
 
 } // namespace troupe

@@ -29,7 +29,7 @@ chunk allocate_stocked_chunk(std::size_t size);
 /// machine the first touch of a huge page can take milliseconds.
 void stock_chunk_pool();
 
-/// Gives the pool's unused memory back to the system, if no chunk has come or gone for that long.
-void trim_chunk_pool(std::chrono::seconds unused_for);
+/// Gives the pool's unused memory back to the system, if no chunk has come or gone since then.
+void trim_chunk_pool(std::chrono::steady_clock::time_point unused_since);
 
 } // namespace troupe

@@ -84,8 +84,8 @@ public:
     void release_memory_when_quiet() {
         if (!std::exchange(wrote_, false)) {
             release_spare_memory();
-            host_.lookups_.run([] { trim_chunk_pool(5s); }, loop_,
-                               [](const result<done>& /*trimmed*/) {});
+            host_.lookups_.run([] { trim_chunk_pool(std::chrono::steady_clock::now() - 5s); },
+                               loop_, [](const result<done>& /*trimmed*/) {});
         }
         loop_.after(1s, [this] { release_memory_when_quiet(); });
     }

@@ -2,8 +2,10 @@
 #include <set>
 
 #include <boost/test/unit_test.hpp>
+#include <fcntl.h>
 
 #include "persistence/files/checksum.hpp"
+#include "persistence/files/descriptor.hpp"
 #include "persistence/files/disk_file_system.hpp"
 #include "tests/support/failure.hpp"
 #include "tests/support/memory_file_system.hpp"
@@ -55,7 +57,7 @@ BOOST_AUTO_TEST_CASE(a_missing_or_short_file_is_reported_by_name) {
                        error_code::data_damaged, "short"));
 }
 
-BOOST_AUTO_TEST_CASE(removing_a_large_file_spares_what_links_to_it) {
+BOOST_AUTO_TEST_CASE(a_large_file_is_shrunk_as_its_last_name_goes_and_not_before) {
     const temporary_directory directory;
     const auto files = open_data_directory(directory.path());
     const std::string contents(20 << 20, 'x');
@@ -65,7 +67,9 @@ BOOST_AUTO_TEST_CASE(removing_a_large_file_spares_what_links_to_it) {
     files->remove("large");
     files->remove("soft");
     BOOST_CHECK(read_file(*files, "hard") == contents);
+    const descriptor held(files->path_of("hard"), O_RDONLY);
     files->remove("hard");
+    BOOST_TEST(held.size() <= 8U << 20U);
     BOOST_CHECK_NO_THROW(files->remove("hard"));
     BOOST_TEST(files->list(".").empty());
 }

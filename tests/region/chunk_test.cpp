@@ -3,7 +3,6 @@
 #include <array>
 #include <random>
 #include <string>
-#include <thread>
 
 #include <boost/test/unit_test.hpp>
 #include <sys/mman.h>
@@ -12,6 +11,8 @@
 #include "persistence/extent_set.hpp"
 
 namespace troupe {
+
+using std::chrono::steady_clock;
 
 BOOST_AUTO_TEST_CASE(freed_neighbours_join_and_the_shortest_stretch_goes_first) {
     std::array<char, 100> memory{};
@@ -41,7 +42,7 @@ BOOST_AUTO_TEST_CASE(chunks_of_any_size_keep_their_bytes_while_others_come_and_g
         BOOST_REQUIRE(bytes.get_deleter().size >= size);
         std::fill_n(bytes.get(), size, static_cast<char>(place + 1));
         if (round % 100 == 0) {
-            trim_chunk_pool({});
+            trim_chunk_pool(steady_clock::now());
         } else if (round % 10 == 1) {
             stock_chunk_pool();
         }
@@ -56,13 +57,15 @@ BOOST_AUTO_TEST_CASE(freed_memory_stays_resident_while_more_is_being_taken) {
         unsigned char state = 0;
         return ::mincore(page, 1, &state) == 0 && (state & 1U) != 0;
     };
-    trim_chunk_pool({});
+    trim_chunk_pool(steady_clock::now());
     freed.reset();
-    std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+    const auto last_freed = steady_clock::now();
+    while (steady_clock::now() == last_freed) {
+    }
     const chunk larger = allocate_chunk(2 << 20);
-    trim_chunk_pool(std::chrono::seconds(1));
+    trim_chunk_pool(last_freed);
     BOOST_TEST(is_resident());
-    trim_chunk_pool({});
+    trim_chunk_pool(steady_clock::now());
     BOOST_TEST(!is_resident());
 }
 
