@@ -79,7 +79,7 @@ private:
     std::vector<chunk> chunks_;
     char* next_ = nullptr;
     std::size_t left_ = 0;
-    std::size_t size_ = 0;
+    std::atomic<std::size_t> size_ = 0; ///< Read by the loop while a flush orders the rows.
 };
 
 } // namespace troupe
